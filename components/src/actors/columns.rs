@@ -1,0 +1,254 @@
+//! Components as plain slices, indexed by seat, for the length of a system.
+
+use crate::reflect::Outline;
+use bevy_ecs::{
+    bundle::{Bundle, NoBundleEffect},
+    change_detection::{ContiguousMut, Tick},
+    component::{Component, Mutable},
+    query::ContiguousQueryData,
+    world::EntityRef,
+};
+use serde::{Serialize, de::DeserializeOwned};
+use std::any::{Any, type_name};
+
+/// One column of a table with its change ticks.
+pub struct Slices<'a, T> {
+    values: &'a mut [T],
+    changed: &'a mut [Tick],
+    now: Tick,
+}
+
+impl<'a, T: Component> Slices<'a, T> {
+    pub(super) fn none() -> Self {
+        Self { values: &mut [], changed: &mut [], now: Tick::new(0) }
+    }
+
+    #[inline(always)]
+    pub(super) fn of(column: &'a mut Split<'_, T>) -> Self {
+        let (values, ticks) = column;
+        if T::HAS_SUMMARY_TICK {
+            // Bevy has no other way to set a column's summary.
+            ticks.mark_all_as_changed();
+        }
+        Self { values, now: ticks.this_run(), changed: ticks.changed_mut() }
+    }
+
+    #[inline(always)]
+    fn get_mut(&mut self, row: usize) -> Option<&mut T> {
+        *self.changed.get_mut(row)? = self.now;
+        self.values.get_mut(row)
+    }
+
+    /// A row that is not there is one whose entity is yet to be spawned, from the grid's record of it.
+    #[inline(always)]
+    pub(super) fn set(&mut self, row: usize, value: T) {
+        if let Some(place) = self.get_mut(row) {
+            *place = value;
+        }
+    }
+
+    pub(super) fn fill(&mut self, value: impl FnMut() -> T) {
+        self.values.fill_with(value);
+        self.changed.fill(self.now);
+    }
+}
+
+/// A column as Bevy lends it.
+pub type Split<'w, T> = (&'w mut [T], bevy_ecs::change_detection::ContiguousComponentTicksMut<'w>);
+
+#[inline(always)]
+pub(super) fn split<T>(column: ContiguousMut<T>) -> Split<T> {
+    ContiguousMut::bypass_change_detection_split(column)
+}
+
+/// One of the model's components, for every seat.
+pub struct Column<'a, T> {
+    spawned: Slices<'a, T>,
+    unspawned: &'a mut Vec<T>,
+}
+
+impl<T: Component + Default> Column<'_, T> {
+    #[inline(always)]
+    fn get(&self, seat: usize) -> &T {
+        let spawned = &*self.spawned.values;
+        spawned.get(seat).unwrap_or_else(|| &self.unspawned[seat - spawned.len()])
+    }
+
+    #[inline(always)]
+    fn get_mut(&mut self, seat: usize) -> &mut T {
+        let spawned = self.spawned.values.len();
+        self.spawned.get_mut(seat).unwrap_or_else(|| grown_to(self.unspawned, seat - spawned))
+    }
+}
+
+#[cold]
+fn grown_to<T: Default>(values: &mut Vec<T>, index: usize) -> &mut T {
+    if index >= values.len() {
+        values.resize_with(index + 1, T::default);
+    }
+    &mut values[index]
+}
+
+/// What a system keeps of one component outside Bevy's tables.
+#[derive(Default)]
+pub struct Buffers<T> {
+    /// For actors born into new seats, until their entities are spawned.
+    unspawned: Vec<T>,
+    /// The whole column in seat order, while a system runs on tables that are not.
+    gathered: Vec<T>,
+    gathered_changed: Vec<Tick>,
+}
+
+impl<T: Component + Default> Buffers<T> {
+    /// Trades a table's values with the gathered ones. A second trade puts them back.
+    fn trade(&mut self, table: &mut Split<T>, seats: &[usize], all: usize) {
+        self.gathered.resize_with(all, T::default);
+        self.gathered_changed.resize(all, Tick::new(0));
+        let table = Slices::of(table);
+        for (row, &seat) in seats.iter().enumerate() {
+            std::mem::swap(&mut table.values[row], &mut self.gathered[seat]);
+            std::mem::swap(&mut table.changed[row], &mut self.gathered_changed[seat]);
+        }
+    }
+
+    fn gathered(&mut self, now: Tick) -> Column<'_, T> {
+        let spawned = Slices { values: &mut self.gathered, changed: &mut self.gathered_changed, now };
+        Column { spawned, unspawned: &mut self.unspawned }
+    }
+}
+
+/// The components that every actor of a model has besides `Position`, `Species` and `Alive`: a tuple of up to eight,
+/// such as `()`, `(Energy,)` or `(Health, Kills)`.
+///
+/// Each derives `Component`, `Clone`, `Default`, `Serialize` and `Deserialize`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a tuple of actor components",
+    note = "write a tuple, such as `(Energy,)`, of types that derive Component, Clone, Default, Serialize and Deserialize"
+)]
+pub trait Components: Bundle<Effect: NoBundleEffect> + Clone + Default + Serialize + DeserializeOwned {
+    #[doc(hidden)]
+    type Query: ContiguousQueryData + 'static;
+    #[doc(hidden)]
+    type Table<'w>;
+    #[doc(hidden)]
+    type Columns<'a>;
+    #[doc(hidden)]
+    type Buffers: Default + Send + 'static;
+
+    #[doc(hidden)]
+    fn table<'w>(lent: <Self::Query as ContiguousQueryData>::Contiguous<'w, '_>) -> Self::Table<'w>;
+    #[doc(hidden)]
+    fn columns<'a>(table: &'a mut Self::Table<'_>, buffers: &'a mut Self::Buffers) -> Self::Columns<'a>;
+    #[doc(hidden)]
+    fn trade(table: &mut Self::Table<'_>, buffers: &mut Self::Buffers, seats: &[usize], all: usize);
+    #[doc(hidden)]
+    fn gathered(buffers: &mut Self::Buffers, now: Tick) -> Self::Columns<'_>;
+    #[doc(hidden)]
+    fn take_unspawned(buffers: &mut Self::Buffers, count: usize) -> impl Iterator<Item = Self>;
+    #[doc(hidden)]
+    fn get<'c, T: Component>(columns: &'c Self::Columns<'_>, seat: usize) -> Option<&'c T>;
+    #[doc(hidden)]
+    fn get_mut<'c, T: Component>(columns: &'c mut Self::Columns<'_>, seat: usize) -> Option<&'c mut T>;
+    #[doc(hidden)]
+    fn read(columns: &Self::Columns<'_>, seat: usize) -> Self;
+    #[doc(hidden)]
+    fn write(columns: &mut Self::Columns<'_>, seat: usize, components: Self);
+    #[doc(hidden)]
+    fn of_entity(entity: EntityRef) -> Option<Self>;
+    #[doc(hidden)]
+    fn outlines() -> Vec<Outline>;
+}
+
+#[cold]
+pub(super) fn unregistered<C, T>() -> ! {
+    let (wanted, declared) = (type_name::<T>(), type_name::<C>());
+    panic!("`{wanted}` is not among the model's components, `{declared}`: add it to the model's `type Components`")
+}
+
+macro_rules! impl_components {
+    ($($T:ident $n:tt),*) => {
+        #[allow(unused_variables, unused_mut, clippy::unused_unit)]
+        impl<$($T),*> Components for ($($T,)*)
+        where
+            $($T: Component<Mutability = Mutable> + Clone + Default + Serialize + DeserializeOwned,)*
+        {
+            type Query = ($(&'static mut $T,)*);
+            type Table<'w> = ($(Split<'w, $T>,)*);
+            type Columns<'a> = ($(Column<'a, $T>,)*);
+            type Buffers = ($(Buffers<$T>,)*);
+
+            #[inline(always)]
+            fn table<'w>(lent: <Self::Query as ContiguousQueryData>::Contiguous<'w, '_>) -> Self::Table<'w> {
+                ($(split(lent.$n),)*)
+            }
+
+            #[inline(always)]
+            fn columns<'a>(table: &'a mut Self::Table<'_>, buffers: &'a mut Self::Buffers) -> Self::Columns<'a> {
+                ($(Column { spawned: Slices::of(&mut table.$n), unspawned: &mut buffers.$n.unspawned },)*)
+            }
+
+            fn trade(table: &mut Self::Table<'_>, buffers: &mut Self::Buffers, seats: &[usize], all: usize) {
+                $(buffers.$n.trade(&mut table.$n, seats, all);)*
+            }
+
+            fn gathered(buffers: &mut Self::Buffers, now: Tick) -> Self::Columns<'_> {
+                ($(buffers.$n.gathered(now),)*)
+            }
+
+            fn take_unspawned(buffers: &mut Self::Buffers, count: usize) -> impl Iterator<Item = Self> {
+                let mut values = ($(std::mem::take(&mut buffers.$n.unspawned).into_iter(),)*);
+                (0..count).map(move |_| ($(values.$n.next().unwrap_or_default(),)*))
+            }
+
+            // The types are known when this is compiled, so the tests cost nothing.
+            #[inline(always)]
+            fn get<'c, T: Component>(columns: &'c Self::Columns<'_>, seat: usize) -> Option<&'c T> {
+                $(if is::<$T, T>() {
+                    return (columns.$n.get(seat) as &dyn Any).downcast_ref();
+                })*
+                None
+            }
+
+            #[inline(always)]
+            fn get_mut<'c, T: Component>(columns: &'c mut Self::Columns<'_>, seat: usize) -> Option<&'c mut T> {
+                $(if is::<$T, T>() {
+                    return (columns.$n.get_mut(seat) as &mut dyn Any).downcast_mut();
+                })*
+                None
+            }
+
+            #[inline(always)]
+            fn read(columns: &Self::Columns<'_>, seat: usize) -> Self {
+                ($(columns.$n.get(seat).clone(),)*)
+            }
+
+            #[inline(always)]
+            fn write(columns: &mut Self::Columns<'_>, seat: usize, components: Self) {
+                $(*columns.$n.get_mut(seat) = components.$n;)*
+            }
+
+            fn of_entity(entity: EntityRef) -> Option<Self> {
+                Some(($(entity.get::<$T>()?.clone(),)*))
+            }
+
+            fn outlines() -> Vec<Outline> {
+                vec![$(Outline::of::<$T>()),*]
+            }
+        }
+    };
+}
+
+#[inline(always)]
+fn is<A: 'static, B: 'static>() -> bool {
+    std::any::TypeId::of::<A>() == std::any::TypeId::of::<B>()
+}
+
+impl_components!();
+impl_components!(A 0);
+impl_components!(A 0, B 1);
+impl_components!(A 0, B 1, C 2);
+impl_components!(A 0, B 1, C 2, D 3);
+impl_components!(A 0, B 1, C 2, D 3, E 4);
+impl_components!(A 0, B 1, C 2, D 3, E 4, F 5);
+impl_components!(A 0, B 1, C 2, D 3, E 4, F 5, G 6);
+impl_components!(A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7);

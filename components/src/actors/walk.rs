@@ -1,0 +1,151 @@
+//! The verbs that move an actor.
+
+use super::{Actors, Components, PlaceError};
+use crate::{Actor, Cell, Offset, Position, Species};
+
+/// What steers a walk.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Aim {
+    /// Any open neighbour, drawn afresh at each step.
+    Random,
+    /// The open neighbour nearest to a cell, even if that loses ground. The walk ends on arrival.
+    Toward(Cell),
+    /// The open neighbour farthest from a cell.
+    Away(Cell),
+}
+
+impl Aim {
+    /// Toward a cell if there is one, and otherwise at random.
+    #[inline]
+    pub fn toward(target: Option<Cell>) -> Self {
+        target.map_or(Self::Random, Self::Toward)
+    }
+
+    /// Away from a cell if there is one, and otherwise at random.
+    #[inline]
+    pub fn away(threat: Option<Cell>) -> Self {
+        threat.map_or(Self::Random, Self::Away)
+    }
+}
+
+/// How to [walk](Actors::walk): `Walk::new(aim).steps(3).eating(FISH)`. A bare [`Aim`] is a walk of one step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Walk {
+    pub(crate) aim: Aim,
+    pub(crate) steps: u32,
+    pub(crate) prey: Option<Species>,
+    pub(crate) diagonals: bool,
+}
+
+impl Walk {
+    /// One step to one of the eight neighbours.
+    #[inline]
+    pub const fn new(aim: Aim) -> Self {
+        Self { aim, steps: 1, prey: None, diagonals: true }
+    }
+
+    /// Up to this many steps.
+    #[inline]
+    pub const fn steps(self, steps: u32) -> Self {
+        Self { steps, ..self }
+    }
+
+    /// Cells that hold this species are open too. A step onto one eats one of them and ends the walk.
+    #[inline]
+    pub const fn eating(self, prey: Species) -> Self {
+        Self { prey: Some(prey), ..self }
+    }
+
+    /// Only north, east, south and west.
+    #[inline]
+    pub const fn without_diagonals(self) -> Self {
+        Self { diagonals: false, ..self }
+    }
+}
+
+impl From<Aim> for Walk {
+    #[inline]
+    fn from(aim: Aim) -> Self {
+        Self::new(aim)
+    }
+}
+
+/// How a walk went.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Walked {
+    /// The steps taken, which are fewer than asked for if it ate, arrived or was boxed in.
+    pub steps: u32,
+    /// Whom it ate.
+    pub ate: Option<Actor>,
+}
+
+impl<C: Components> Actors<'_, C> {
+    /// Steps from neighbour to open neighbour. A cell is open if it is empty or holds the walker's prey, and always
+    /// where cells are shared. Ties between steps are broken at random.
+    #[inline(always)]
+    pub fn walk(&mut self, actor: Actor, walk: impl Into<Walk>) -> Walked {
+        let walk = walk.into();
+        let Some((end, walked)) = self.grid.walk_at_once(actor, walk) else {
+            // Taken apart, so that the walk need not be in memory on the way that does not come here.
+            return self.walk_step_by_step(actor, walk.aim, walk.steps, walk.prey, walk.diagonals);
+        };
+        if let Some(prey) = walked.ate {
+            self.write_body(prey, Cell::NOWHERE, false);
+        }
+        if walked.steps > 0 {
+            self.positions.set(actor.seat(), Position(end));
+        }
+        walked
+    }
+
+    #[inline(never)]
+    fn walk_step_by_step(
+        &mut self,
+        actor: Actor,
+        aim: Aim,
+        steps: u32,
+        prey: Option<Species>,
+        diagonals: bool,
+    ) -> Walked {
+        let walk = Walk { aim, steps, prey, diagonals };
+        let mut walked = Walked { steps: 0, ate: None };
+        while walked.steps < walk.steps && walked.ate.is_none() {
+            let Some(next) = self.grid.next_step(self.grid.living_cell(actor), walk) else { break };
+            walked = Walked { steps: walked.steps + 1, ate: walk.prey.and_then(|prey| self.eat_on(next, prey)) };
+            self.relocate(actor, next);
+        }
+        walked
+    }
+
+    /// Moves by an offset, as [`Shape::shift`](crate::Shape::shift) does, unless cells are exclusive and that one is
+    /// taken. Returns the cell where the actor then is.
+    #[inline(always)]
+    pub fn shift(&mut self, actor: Actor, offset: Offset) -> Cell {
+        let from = self.grid.living_cell(actor);
+        let to = self.shape().shift(from, offset);
+        if !self.shape().is_shared() && !self.is_empty(to) {
+            return from;
+        }
+        self.relocate(actor, to);
+        to
+    }
+
+    /// Moves straight to a cell, however far.
+    #[inline(always)]
+    pub fn move_to(&mut self, actor: Actor, cell: Cell) -> Result<(), PlaceError> {
+        match self.check_room(cell) {
+            Ok(()) => self.relocate(actor, cell),
+            Err(_) if cell == self.grid.living_cell(actor) => {}
+            Err(error) => return Err(error),
+        }
+        Ok(())
+    }
+
+    /// Moves to a random empty cell and returns it, or stays if the grid is full.
+    #[inline]
+    pub fn jump(&mut self, actor: Actor) -> Option<Cell> {
+        let cell = self.random_empty_cell()?;
+        self.relocate(actor, cell);
+        Some(cell)
+    }
+}

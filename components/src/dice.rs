@@ -1,0 +1,138 @@
+//! Seeded randomness that is the same on every platform.
+
+use rand::{Rng, SeedableRng, rngs::Xoshiro256PlusPlus};
+use serde::{Deserialize, Serialize};
+use std::ops::RangeInclusive;
+
+/// A seeded stream of random draws.
+///
+/// Every draw is made from the generator's raw output, because `rand`'s own samplers change with its release and with
+/// features that any crate in a build can turn on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Dice(Xoshiro256PlusPlus);
+
+impl Dice {
+    /// The stream of this seed.
+    pub fn new(seed: u64) -> Self {
+        Self(Xoshiro256PlusPlus::seed_from_u64(seed))
+    }
+
+    /// A stream of its own for each seed and key, unrelated to that of [`Dice::new`].
+    #[inline]
+    pub fn keyed(seed: u64, key: u64) -> Self {
+        Self::new(scramble(scramble(!seed).wrapping_add(key)))
+    }
+
+    /// 64 random bits.
+    #[inline]
+    pub fn bits(&mut self) -> u64 {
+        self.0.next_u64()
+    }
+
+    /// A number from 0 up to but not including `end`, or 0 if `end` is 0.
+    #[inline]
+    pub fn below(&mut self, end: u32) -> u32 {
+        split(self.bits(), end).0
+    }
+
+    /// A number in the range, both ends included.
+    #[inline]
+    pub fn between(&mut self, range: RangeInclusive<u32>) -> u32 {
+        assert!(!range.is_empty(), "cannot draw from the empty range {range:?}");
+        let size = u128::from(range.end() - range.start()) + 1;
+        range.start() + ((u128::from(self.bits()) * size) >> 64) as u32
+    }
+
+    /// A real number from 0 up to but not including 1.
+    #[inline]
+    pub fn fraction(&mut self) -> f64 {
+        (self.bits() >> 11) as f64 / (1u64 << 53) as f64
+    }
+
+    /// True with this probability.
+    #[inline]
+    pub fn chance(&mut self, probability: f64) -> bool {
+        self.fraction() < probability
+    }
+
+    /// One of the items, each as likely as another. Panics if there is none.
+    #[inline]
+    pub fn pick<T: Copy>(&mut self, items: &[T]) -> T {
+        items[self.below(items.len() as u32) as usize]
+    }
+
+    /// Puts the items in a random order.
+    #[inline]
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        // Up to this length, one draw holds two picks with a bias below 2^-24.
+        const PAIRED: usize = 1 << 20;
+        let mut left = items.len();
+        while left > PAIRED {
+            items.swap(left - 1, self.below(left as u32) as usize);
+            left -= 1;
+        }
+        while left > 1 {
+            let (first, rest) = split(self.bits(), left as u32);
+            let (second, _) = split(rest, left as u32 - 1);
+            items.swap(left - 1, first as usize);
+            items.swap(left - 2, second as usize);
+            left -= 2;
+        }
+    }
+
+    /// The generator's one dead state, which no seed leads to but a damaged file could hold.
+    pub(crate) fn is_stuck(&self) -> bool {
+        let mut copy = self.clone();
+        (0..4).all(|_| copy.bits() == 0)
+    }
+}
+
+/// A number below `end` from random bits, and the bits that are left over for another pick.
+#[inline]
+pub(crate) fn split(bits: u64, end: u32) -> (u32, u64) {
+    let wide = u128::from(bits) * u128::from(end);
+    ((wide >> 64) as u32, wide as u64)
+}
+
+/// Mixes bits so that like inputs give unlike outputs. A salted scramble ranks tied candidates at random whatever
+/// order they are met in.
+#[inline]
+pub(crate) fn scramble(mut bits: u64) -> u64 {
+    bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    bits ^ bits >> 31
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::collections::BTreeMap;
+
+    #[test]
+    fn draws_never_change() {
+        let mut dice = Dice::new(1);
+        let mut order = [1, 2, 3, 4, 5];
+        let drawn = (dice.bits(), dice.below(1000), dice.between(60..=80), dice.fraction());
+        dice.shuffle(&mut order);
+        assert_eq!((drawn, order, Dice::keyed(1, 2).bits()), ((0, 0, 0, 0.0), [0; 5], 0));
+    }
+
+    #[test]
+    fn every_order_is_equally_likely() {
+        let mut dice = Dice::new(2);
+        let mut seen = BTreeMap::new();
+        for _ in 0..48_000 {
+            let mut order = [1, 2, 3, 4];
+            dice.shuffle(&mut order);
+            *seen.entry(order).or_insert(0) += 1;
+        }
+        assert_eq!(seen.len(), 24);
+        assert!(seen.values().all(|times| (1800..2200).contains(times)), "{seen:?}");
+    }
+
+    #[test]
+    fn chances_of_zero_and_one_are_certain() {
+        let mut dice = Dice::new(3);
+        assert!((0..1000).all(|_| dice.chance(1.0) && !dice.chance(0.0)));
+    }
+}

@@ -1,0 +1,143 @@
+//! The index of a grid with at most one actor on a cell.
+
+use super::{Actor, route::Directions};
+use crate::{Cell, Neighbourhood, Shape, Species};
+
+/// What is on a cell: [`EMPTY`], the [`content_of`] a species, or the wall. A bare byte, so that a huge grid starts as
+/// untouched zero pages, and below 128, so that eight can be compared in one word.
+pub(super) type Content = u8;
+
+pub(super) const EMPTY: Content = 0;
+const WALL: Content = 127;
+
+/// How thick the wall is, and so how far a look can go with no edge test.
+pub(super) const WALL_DEPTH: i32 = 3;
+const DEPTH: usize = WALL_DEPTH as usize;
+
+const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+
+#[inline(always)]
+pub(super) fn content_of(species: Species) -> Content {
+    species.number() as u8 + 1
+}
+
+#[inline(always)]
+pub(super) fn species_of(content: Content) -> Option<Species> {
+    let number = usize::from(content.wrapping_sub(1));
+    (number < Species::LIMIT).then(|| Species::new(number))
+}
+
+/// Sets the top bit of each byte that is not `content`. The other bits mean nothing.
+#[inline(always)]
+fn other_than(content: Content, bytes: u64) -> u64 {
+    (bytes ^ (u64::from(content) * EACH_BYTE)) + 0x7f * EACH_BYTE
+}
+
+pub(super) struct Exclusive {
+    pub(super) stride: usize,
+    pub(super) contents: Vec<Content>,
+    /// Who is on each cell that is not empty.
+    occupants: Vec<u32>,
+}
+
+impl Exclusive {
+    pub(super) fn new(shape: Shape) -> Self {
+        // One row's eastern wall is the next one's western.
+        let stride = shape.cols() as usize + DEPTH;
+        let size = stride * (shape.rows() as usize + 2 * DEPTH) + 8;
+        let mut cells = Self { stride, contents: vec![EMPTY; size], occupants: vec![0; size] };
+        cells.build_walls(shape);
+        cells
+    }
+
+    pub(super) fn clear(&mut self, shape: Shape) {
+        self.contents.fill(EMPTY);
+        self.build_walls(shape);
+    }
+
+    fn build_walls(&mut self, shape: Shape) {
+        for (line, contents) in self.contents.chunks_mut(self.stride).enumerate() {
+            let is_a_row = (DEPTH..DEPTH + shape.rows() as usize).contains(&line);
+            if is_a_row { &mut contents[..DEPTH] } else { contents }.fill(WALL);
+        }
+    }
+
+    /// For a cell of the grid or of its wall.
+    #[inline(always)]
+    pub(super) fn place(&self, cell: Cell) -> usize {
+        (cell.row() + WALL_DEPTH - 1) as usize * self.stride + (cell.col() + WALL_DEPTH - 1) as usize
+    }
+
+    #[inline(always)]
+    pub(super) fn content(&self, cell: Cell) -> Content {
+        self.contents[self.place(cell)]
+    }
+
+    #[inline(always)]
+    pub(super) fn occupant_at(&self, place: usize) -> Actor {
+        Actor(self.occupants[place])
+    }
+
+    #[inline(always)]
+    pub(super) fn put(&mut self, actor: Actor, species: Species, place: usize) {
+        self.contents[place] = content_of(species);
+        self.occupants[place] = actor.0;
+    }
+
+    #[inline(always)]
+    pub(super) fn take(&mut self, cell: Cell) {
+        let place = self.place(cell);
+        self.contents[place] = EMPTY;
+    }
+
+    /// The neighbours of a place that are empty or hold `prey`.
+    #[inline(always)]
+    pub(super) fn open_directions(&self, place: usize, prey: Content) -> Directions {
+        // Single bytes, because a wide load must wait for any byte of it that was only just stored.
+        let (above, below) =
+            (&self.contents[place - self.stride - 1..][..3], &self.contents[place + self.stride - 1..][..3]);
+        let (west, east) = (self.contents[place - 1], self.contents[place + 1]);
+        let bytes = u64::from_le_bytes([above[0], above[1], above[2], west, east, below[0], below[1], below[2]]);
+        let open = !(other_than(EMPTY, bytes) & other_than(prey, bytes)) & (0x80 * EACH_BYTE);
+        (open.wrapping_mul(0x0002_0408_1020_4081) >> 56) as Directions
+    }
+
+    /// How many of a species are in a neighbourhood that reaches no farther than the wall is deep.
+    #[inline(always)]
+    pub(super) fn count_close(&self, centre: Cell, reach: Neighbourhood, species: Species) -> u32 {
+        let (place, stride, content) = (self.place(centre), self.stride, content_of(species));
+        let count = |masks: &[u64]| {
+            let (radius, lines) = (masks.len() / 2, masks.iter().enumerate());
+            let block = &self.contents[place - radius * stride - radius..][..2 * radius * stride + 8];
+            let found = lines.map(|(line, mask)| {
+                let bytes = u64::from_le_bytes(*block[line * stride..].first_chunk().expect("it is in the block"));
+                (!other_than(content, bytes) & mask) >> 7
+            });
+            (found.sum::<u64>().wrapping_mul(EACH_BYTE) >> 56) as u32
+        };
+        use Neighbourhood::{Eight, Four, Round};
+        match reach {
+            Eight(1) => count(&const { line_masks::<3>(Eight(1)) }),
+            Eight(2) => count(&const { line_masks::<5>(Eight(2)) }),
+            Eight(3) => count(&const { line_masks::<7>(Eight(3)) }),
+            Four(1) | Round(1) => count(&const { line_masks::<3>(Four(1)) }),
+            Four(2) | Round(2) => count(&const { line_masks::<5>(Four(2)) }),
+            Four(3) => count(&const { line_masks::<7>(Four(3)) }),
+            Round(3) => count(&const { line_masks::<7>(Round(3)) }),
+            _ => 0,
+        }
+    }
+}
+
+/// For each line of a neighbourhood's square, the top bit of each byte that is in the neighbourhood.
+const fn line_masks<const LINES: usize>(reach: Neighbourhood) -> [u64; LINES] {
+    let (mut masks, mut entry, radius) = ([0; LINES], 0, reach.radius());
+    while entry < LINES * LINES {
+        let (rows, cols) = ((entry / LINES) as i32 - radius, (entry % LINES) as i32 - radius);
+        if cols.abs() <= reach.half_width(rows) && (rows != 0 || cols != 0) {
+            masks[entry / LINES] |= 0x80 << (8 * (entry % LINES));
+        }
+        entry += 1;
+    }
+    masks
+}

@@ -1,0 +1,112 @@
+//! The grid's whole state as plain data, the same however the world came to it.
+
+use super::{Actor, Grid, roster::Seat};
+use crate::{Cell, Dice, Group, Shape, Species};
+use serde::{Deserialize, Serialize};
+
+/// Everything that the grid knows, for snapshots and digests.
+#[doc(hidden)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct GridImage {
+    pub shape: Shape,
+    pub seed: u64,
+    pub tick: u64,
+    dice: Dice,
+    next_id: u64,
+    species: Vec<SpeciesImage>,
+}
+
+/// The living in slot order, and then the fallen.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct SpeciesImage {
+    eaten: u64,
+    living: usize,
+    slots: Vec<u32>,
+    ids: Vec<u64>,
+    /// Places in reading order.
+    cells: Vec<u32>,
+}
+
+impl Grid {
+    /// Everyone on the grid, living or fallen, in the order of [`Grid::image`].
+    #[doc(hidden)]
+    pub fn everyone(&self) -> impl Iterator<Item = Actor> {
+        self.members(Group::ALL).flat_map(|species| self.everyone_of(species))
+    }
+
+    fn everyone_of(&self, species: Species) -> impl Iterator<Item = Actor> {
+        self.actors(species).chain(self.remains(species))
+    }
+
+    #[doc(hidden)]
+    pub fn image(&self) -> GridImage {
+        let species = self.members(Group::ALL).map(|species| {
+            let (eaten, living) = (self.eaten(species), self.count(species) as usize);
+            let seats = self.everyone_of(species).map(|actor| self.seats[actor.seat()]);
+            let (slots, ids, cells) =
+                seats.map(|seat| (seat.slot(), seat.number(), self.shape.index(seat.cell) as u32)).collect();
+            SpeciesImage { eaten, living, slots, ids, cells }
+        });
+        let Self { shape, seed, tick, next_id, .. } = *self;
+        GridImage { shape, seed, tick, dice: self.dice.clone(), next_id, species: species.collect() }
+    }
+
+    /// Fills a cleared grid of the image's shape, and lists [`Grid::everyone`].
+    pub(crate) fn load(&mut self, image: &GridImage) -> Result<Vec<Actor>, &'static str> {
+        if image.species.len() != self.rosters.len() {
+            return Err("it has another number of species");
+        }
+        let tallies = image.species.iter().map(|species| species.eaten).chain([image.next_id, image.tick]);
+        if image.dice.is_stuck() || image.next_id == 0 || tallies.max() > Some(Seat::LAST_ID) {
+            return Err("its dice or its tallies are impossible");
+        }
+        (self.dice, self.next_id, self.tick) = (image.dice.clone(), image.next_id, image.tick);
+        let mut everyone = Vec::new();
+        for (species, image) in self.members(Group::ALL).zip(&image.species) {
+            self.load_species(species, image, &mut everyone)?;
+        }
+        let mut ids: Vec<u64> = image.species.iter().flat_map(|species| &species.ids).copied().collect();
+        ids.sort_unstable();
+        if ids.windows(2).any(|pair| pair[0] == pair[1]) {
+            return Err("two actors have one id");
+        }
+        Ok(everyone)
+    }
+
+    fn load_species(
+        &mut self,
+        species: Species,
+        image: &SpeciesImage,
+        everyone: &mut Vec<Actor>,
+    ) -> Result<(), &'static str> {
+        let SpeciesImage { eaten, living, slots, ids, cells } = image;
+        if ids.len() != slots.len() || cells.len() != slots.len() || *living > slots.len() {
+            return Err("its lists of actors differ in length");
+        }
+        if *living > self.most(species) as usize {
+            return Err("it has more of a species than its maximum");
+        }
+        self.rosters[species.number()].eaten = *eaten;
+        for (place, ((&slot, &id), &index)) in slots.iter().zip(ids).zip(cells).enumerate() {
+            // A slot is only ever used once all below it have been.
+            let room = (Self::MAX_ACTORS as usize - self.seats.len() + self.roster(species).actor_in_slot.len()) as u64;
+            if u64::from(slot) >= id.min(room) || id >= self.next_id || index >= self.shape.area() {
+                return Err("an actor has an impossible slot, id or cell");
+            }
+            let (cell, roster) = (self.shape.cell(index), &mut self.rosters[species.number()]);
+            let actor = roster.actor(slot, species, &mut self.seats);
+            if self.cell(actor) != Cell::NOWHERE {
+                return Err("two actors have one slot");
+            } else if place >= *living {
+                self.seats[actor.seat()] = Seat::new(id, cell, species, slot);
+                self.seats[actor.seat()].die(cell);
+            } else if self.shape.is_shared() || self.is_empty(cell) {
+                self.add_in_slot(species, slot, id, cell);
+            } else {
+                return Err("two actors are on one cell");
+            }
+            everyone.push(actor);
+        }
+        Ok(())
+    }
+}

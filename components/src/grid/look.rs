@@ -1,0 +1,106 @@
+//! Who, or how many, are on a cell or around it.
+
+use super::{
+    Actor, Cells, Grid,
+    exclusive::{WALL_DEPTH, content_of, species_of},
+};
+use crate::{Cell, Group, Neighbourhood, Species, layer::tally};
+
+impl Grid {
+    /// Who of a species or group is on a cell, in an order that depends only on their species and slots. Nobody is on
+    /// a cell that is off the grid.
+    #[inline]
+    pub fn on(&self, cell: Cell, group: impl Into<Group>) -> impl Iterator<Item = Actor> {
+        let group = group.into();
+        let (alone, stacked) = match &self.cells {
+            _ if !self.shape.contains(cell) => (None, Group::of(&[])),
+            Cells::Exclusive(cells) => {
+                ((self.count_on(cell, group) > 0).then(|| cells.occupant_at(cells.place(cell))), Group::of(&[]))
+            }
+            Cells::Shared => (None, group),
+        };
+        alone.into_iter().chain(self.members(stacked).flat_map(move |species| self.stack(species, cell)))
+    }
+
+    /// How many of a species or group are on a cell.
+    #[inline(always)]
+    pub fn count_on(&self, cell: Cell, group: impl Into<Group>) -> u32 {
+        let group = group.into();
+        match &self.cells {
+            _ if !self.shape.contains(cell) => 0,
+            Cells::Exclusive(cells) => {
+                species_of(cells.content(cell)).is_some_and(|found| group.contains(found)).into()
+            }
+            Cells::Shared => {
+                self.members(group).map(|species| self.stacks(species).height(self.shape.index(cell))).sum()
+            }
+        }
+    }
+
+    /// Whether a cell is on the grid and has nobody on it.
+    #[inline]
+    pub fn is_empty(&self, cell: Cell) -> bool {
+        self.shape.contains(cell) && self.count_on(cell, Group::ALL) == 0
+    }
+
+    /// One of a species on a cell, each as likely as another.
+    #[inline(always)]
+    pub fn pick_on(&mut self, cell: Cell, species: Species) -> Option<Actor> {
+        let count = self.count_on(cell, species);
+        if count == 0 {
+            return None;
+        }
+        let drawn = self.dice.below(count) as usize;
+        match &self.cells {
+            Cells::Exclusive(cells) => Some(cells.occupant_at(cells.place(cell))),
+            Cells::Shared => self.stack(species, cell).nth(drawn),
+        }
+    }
+
+    /// Who of a species or group is in the neighbourhood of a cell.
+    pub fn around(&self, centre: Cell, reach: Neighbourhood, group: impl Into<Group>) -> impl Iterator<Item = Actor> {
+        let group = group.into();
+        self.shape.neighbours(centre, reach).flat_map(move |cell| self.on(cell, group))
+    }
+
+    /// How many of a species or group are in the neighbourhood of a cell.
+    #[inline(always)]
+    pub fn count_around(&self, centre: Cell, reach: Neighbourhood, group: impl Into<Group>) -> u32 {
+        let (group, shape) = (group.into(), self.shape);
+        match &self.cells {
+            Cells::Exclusive(cells)
+                if reach.radius() <= WALL_DEPTH
+                    && shape.contains(centre)
+                    && shape.is_flat_around(centre, reach.radius()) =>
+            {
+                let mut count = 0;
+                for species in self.members(group) {
+                    count += cells.count_close(centre, reach, species);
+                }
+                count
+            }
+            _ => self.count_by_rows(centre, reach, group),
+        }
+    }
+
+    #[inline(never)]
+    fn count_by_rows(&self, centre: Cell, reach: Neighbourhood, group: Group) -> u32 {
+        let mut count = 0;
+        for species in self.members(group) {
+            self.shape.spans(centre, reach).for_each(|(row, cols)| {
+                let (first, last) = (Cell::near(row, *cols.start()), Cell::near(row, *cols.end()));
+                count += match &self.cells {
+                    Cells::Exclusive(cells) => {
+                        let span = &cells.contents[cells.place(first)..=cells.place(last)];
+                        tally(span, |content| content == content_of(species))
+                    }
+                    Cells::Shared => {
+                        let stacks = self.stacks(species);
+                        (self.shape.index(first)..=self.shape.index(last)).map(|index| stacks.height(index)).sum()
+                    }
+                };
+            });
+        }
+        count - self.count_on(centre, group)
+    }
+}

@@ -1,0 +1,142 @@
+//! The search for the nearest of a species.
+
+use super::{
+    Actor, Grid,
+    glance::{GLANCE_SEES, glance, one_of},
+    plane::{FIRST_COLUMNS, Plane},
+    roster::ones,
+};
+use crate::{Cell, Shape, Sight, Species, dice::scramble};
+use std::hint::select_unpredictable;
+
+impl Grid {
+    /// The nearest cell in sight of `seeker` that holds one of a species, the seeker aside. Ties are broken at random
+    /// and favour no direction.
+    #[inline(always)]
+    pub fn nearest(&mut self, seeker: Actor, species: Species, sight: Sight) -> Option<Cell> {
+        let (seat, luck) = (self.living_seat(seeker), self.dice.bits());
+        let (roster, is_own_kind) = (self.roster(species), seat.species() == species);
+        match roster.slots_of_few() {
+            Some(slots) if !self.shape.wraps() => {
+                let (few, vectors) = (&mut self.rosters[species.number()].few, self.vectors);
+                let found = few.nearest(vectors, slots & !u64::from(is_own_kind).wrapping_shl(seat.slot()), seat.cell);
+                let nearest = few.cell(one_of(found.slots, luck));
+                if !is_own_kind {
+                    few.foresee(vectors, slots, self.upcoming);
+                }
+                (found.squared < sight.squared).then_some(nearest)
+            }
+            _ => self.nearest_of_many(seat.cell, species, sight, is_own_kind, luck),
+        }
+    }
+
+    #[inline(never)]
+    fn nearest_of_many(
+        &mut self,
+        from: Cell,
+        species: Species,
+        sight: Sight,
+        is_own_kind: bool,
+        luck: u64,
+    ) -> Option<Cell> {
+        let ignores_own_cell = is_own_kind && self.count_on(from, species) == 1;
+        if self.roster(species).plane.is_none() {
+            self.build_plane(species);
+        }
+        let plane = self.roster(species).plane.as_ref()?;
+        if self.shape.is_flat_around(from, 7) {
+            if let Some(way) = glance(plane, from, sight.squared, ignores_own_cell, luck) {
+                return Some(Cell::near(from.row() + way.rows, from.col() + way.cols));
+            }
+            if sight.squared <= GLANCE_SEES {
+                return None;
+            }
+        }
+        self.nearest_afar(plane, from, species, sight, ignores_own_cell, luck)
+    }
+
+    #[cold]
+    fn build_plane(&mut self, species: Species) {
+        if self.shape.is_shared() {
+            // Only the stacks can tell when the last of a species has left a cell.
+            self.stacks(species);
+        }
+        let mut plane = self.rosters[species.number()].spare_plane.take().unwrap_or_else(|| Plane::new(self.shape));
+        self.actors(species).for_each(|actor| plane.set(self.cell(actor), true));
+        let roster = &mut self.rosters[species.number()];
+        (roster.plane, roster.is_indexed) = (Some(plane), true.into());
+    }
+
+    /// Looks at ever larger squares, until that would cost more than looking at each member of the species. The two
+    /// ways give the same answer, so the choice between them never changes a run.
+    #[inline(never)]
+    fn nearest_afar(
+        &self,
+        plane: &Plane,
+        from: Cell,
+        species: Species,
+        sight: Sight,
+        ignores_own_cell: bool,
+        salt: u64,
+    ) -> Option<Cell> {
+        let shape = self.shape;
+        let mut best =
+            Best { shape, from, salt, ignores_own_cell, rank: u64::from(sight.squared) << 32, cell: Cell::NOWHERE };
+        let roster = self.roster(species);
+        let mut reach = 15;
+        loop {
+            let windows = |side: u32| (2 * reach + 1).min(side).div_ceil(8);
+            if roster.cost_of_a_pass() <= 4 * windows(shape.rows()) * windows(shape.cols()) {
+                roster.actors().for_each(|actor| best.consider(self.cell(actor)));
+                break;
+            }
+            best.search(plane, reach as i32);
+            if best.rank >> 32 < u64::from(reach + 1).pow(2) + u64::from(best.cell == Cell::NOWHERE)
+                || reach >= shape.rows().max(shape.cols())
+            {
+                break;
+            }
+            reach = 2 * reach + 1;
+        }
+        (best.cell != Cell::NOWHERE).then_some(best.cell)
+    }
+}
+
+/// The best cell so far.
+struct Best {
+    shape: Shape,
+    from: Cell,
+    salt: u64,
+    ignores_own_cell: bool,
+    /// The squared distance, and below it a random rank that breaks ties.
+    rank: u64,
+    cell: Cell,
+}
+
+impl Best {
+    #[inline(always)]
+    fn consider(&mut self, cell: Cell) {
+        let squared = self.shape.offset(self.from, cell).length_squared();
+        let rank = squared << 32 | scramble(self.salt ^ self.shape.index(cell) as u64) >> 32;
+        let better = (rank < self.rank) & !(self.ignores_own_cell & (squared == 0));
+        (self.rank, self.cell) = select_unpredictable(better, (rank, cell), (self.rank, self.cell));
+    }
+
+    /// Considers every marked cell within `reach` rows and columns.
+    #[inline(always)]
+    fn search(&mut self, plane: &Plane, reach: i32) {
+        let (shape, from) = (self.shape, self.from);
+        for cols in shape.runs(from.col(), reach, shape.cols()) {
+            for rows in shape.runs(from.row(), reach, shape.rows()) {
+                for left in cols.clone().step_by(8) {
+                    let wanted = FIRST_COLUMNS[(cols.end() + 1 - left).min(8) as usize];
+                    for top in rows.clone().step_by(8) {
+                        for bit in ones(plane.window(top, left) & wanted) {
+                            self.consider(Cell::near(top + bit as i32 / 8, left + bit as i32 % 8));
+                        }
+                    }
+                }
+            }
+        }
+    }
+}

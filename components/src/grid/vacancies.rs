@@ -1,0 +1,116 @@
+//! Drawing a random cell, or a random empty one however few are left.
+
+use super::{Cells, Grid, exclusive::EMPTY, roster::ones};
+use crate::{Cell, Group, Neighbourhood, Shape, dice::split};
+
+/// With fewer than one cell in this many empty, counting beats trying cells at random.
+const SCARCE: u32 = 16;
+
+/// Finds the nth empty cell in reading order. It is built when first needed, and kept up from then on.
+pub(super) struct Vacancies {
+    actors_on: Vec<u32>,
+    /// A bit for each empty cell.
+    empty: Vec<u64>,
+    /// A Fenwick tree, from 1, over the number of bits in each word of `empty`.
+    sums: Vec<u32>,
+    total: u32,
+}
+
+impl Vacancies {
+    fn new(shape: Shape, taken: impl Iterator<Item = Cell>) -> Self {
+        let mut actors_on = vec![0; shape.area() as usize];
+        taken.for_each(|cell| actors_on[shape.index(cell)] += 1);
+        let word = |cells: &[u32]| cells.iter().rev().fold(0, |bits, &actors| bits << 1 | u64::from(actors == 0));
+        let empty: Vec<u64> = actors_on.chunks(64).map(word).collect();
+        let mut sums: Vec<u32> = [0].into_iter().chain(empty.iter().map(|word| word.count_ones())).collect();
+        let total = sums.iter().sum();
+        for node in 1..sums.len() {
+            let (parent, sum) = (node + (1 << node.trailing_zeros()), sums[node]);
+            sums.get_mut(parent).into_iter().for_each(|parent| *parent += sum);
+        }
+        Self { actors_on, empty, sums, total }
+    }
+
+    pub(super) fn update(&mut self, index: usize, enters: bool) {
+        let (actors, change) = (&mut self.actors_on[index], if enters { -1 } else { 1 });
+        *actors = actors.wrapping_add_signed(-change);
+        if *actors != u32::from(enters) {
+            return;
+        }
+        self.empty[index / 64] ^= 1 << (index % 64);
+        self.total = self.total.wrapping_add_signed(change);
+        let mut node = index / 64 + 1;
+        while let Some(sum) = self.sums.get_mut(node) {
+            *sum = sum.wrapping_add_signed(change);
+            node += 1 << node.trailing_zeros();
+        }
+    }
+
+    fn nth(&self, mut n: u32) -> Option<u32> {
+        let mut word = 0;
+        for level in (0..=self.sums.len().ilog2()).rev() {
+            if let Some(&sum) = self.sums.get(word + (1 << level)).filter(|&&sum| sum <= n) {
+                (word, n) = (word + (1 << level), n - sum);
+            }
+        }
+        Some(word as u32 * 64 + ones(*self.empty.get(word)?).nth(n as usize)?)
+    }
+}
+
+/// A cell from random bits, and the bits that are left over.
+#[inline(always)]
+fn random_cell(shape: Shape, bits: u64) -> (Cell, u64) {
+    let (row, bits) = split(bits, shape.rows());
+    let (col, bits) = split(bits, shape.cols());
+    (Cell::near(row as i32 + 1, col as i32 + 1), bits)
+}
+
+impl Grid {
+    /// Any cell, each as likely as another.
+    #[inline]
+    pub fn random_cell(&mut self) -> Cell {
+        random_cell(self.shape, self.dice.bits()).0
+    }
+
+    /// A cell with nobody on it, each as likely as another, or `None` if the grid is full.
+    #[inline(always)]
+    pub fn random_empty_cell(&mut self) -> Option<Cell> {
+        let (shape, empty) = (self.shape, self.shape.area().saturating_sub(self.living));
+        let Cells::Exclusive(cells) = &self.cells else { return self.counted_empty_cell() };
+        if empty <= shape.area() / SCARCE {
+            return self.counted_empty_cell();
+        }
+        // The margin keeps a world on the brink from building the tree again and again.
+        if self.vacancies.is_some() && empty > 2 * shape.area() / SCARCE {
+            self.vacancies = None;
+        }
+        loop {
+            // Two tries at a time, because a second try costs less than a branch that goes the wrong way.
+            let (first, rest) = random_cell(shape, self.dice.bits());
+            let (second, _) = random_cell(shape, rest);
+            let cell = std::hint::select_unpredictable(cells.content(first) == EMPTY, first, second);
+            if cells.content(cell) == EMPTY {
+                return Some(cell);
+            }
+        }
+    }
+
+    /// An empty cell in the neighbourhood of a cell, each as likely as another, if there is one.
+    pub fn random_empty_near(&mut self, centre: Cell, reach: Neighbourhood) -> Option<Cell> {
+        let shape = self.shape;
+        let count = shape.neighbours(centre, reach).filter(|&cell| self.is_empty(cell)).count();
+        let drawn = self.dice.below(count as u32) as usize;
+        shape.neighbours(centre, reach).filter(|&cell| self.is_empty(cell)).nth(drawn)
+    }
+
+    #[inline(never)]
+    fn counted_empty_cell(&mut self) -> Option<Cell> {
+        let vacancies = self.vacancies.take().unwrap_or_else(|| {
+            self.rosters.iter_mut().for_each(|roster| roster.is_indexed = true.into());
+            Box::new(Vacancies::new(self.shape, self.actors(Group::ALL).map(|actor| self.cell(actor))))
+        });
+        let index = vacancies.nth(self.dice.below(vacancies.total));
+        self.vacancies = Some(vacancies);
+        index.map(|index| self.shape.cell(index))
+    }
+}

@@ -1,0 +1,81 @@
+//! The command line, for Floe's own program and for any program built on one model.
+
+mod args;
+mod outputs;
+mod params;
+mod progress;
+mod run;
+mod watch;
+mod world;
+
+use crate::{AnyModel, Error, Model, Result, interrupt, sea::Sea, text};
+use args::{Cli, Command};
+use clap::{CommandFactory, FromArgMatches};
+use std::{
+    ffi::OsString,
+    io::{self, Write},
+    process::ExitCode,
+};
+
+/// A whole program for one model: `fn main() -> ExitCode { floe::main::<MyModel>() }`.
+pub fn main<M: Model>() -> ExitCode {
+    main_with::<M>(std::env::args_os())
+}
+
+/// As [`main`], with these arguments. The first is the program's name.
+pub fn main_with<M: Model>(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
+    let command = Cli::command().name(M::NAME).about(M::ABOUT);
+    exit_code(AnyModel::of::<M>().and_then(|model| execute(command, arguments, &[model])))
+}
+
+/// The `floe` program.
+#[doc(hidden)]
+pub fn floe() -> ExitCode {
+    let models = [AnyModel::of::<Sea>()].into_iter().collect::<Result<Vec<_>>>();
+    exit_code(models.and_then(|models| execute(Cli::command(), std::env::args_os(), &models)))
+}
+
+/// Whether a command that ran to its end found what it was asked to.
+#[derive(Clone, Copy, PartialEq)]
+enum Verdict {
+    Done,
+    Failed,
+}
+
+fn execute(
+    command: clap::Command,
+    arguments: impl IntoIterator<Item = impl Into<OsString>>,
+    models: &[AnyModel],
+) -> Result<Verdict> {
+    let matches = command.get_matches_from(arguments.into_iter().map(Into::into));
+    match Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command {
+        Command::Watch(args) => watch::watch(&args, models),
+        Command::Run(args) => run::run(&args, models),
+        Command::Params(args) => params::params(&args, models),
+    }
+}
+
+fn exit_code(result: Result<Verdict>) -> ExitCode {
+    let status = match result {
+        Ok(Verdict::Done) => 0,
+        Ok(Verdict::Failed) => 1,
+        Err(Error::Io { cause, .. }) if cause.kind() == io::ErrorKind::BrokenPipe => 0,
+        Err(error) => {
+            note(&format!("error: {error}"));
+            if matches!(error, Error::Io { .. }) { 1 } else { 2 }
+        }
+    };
+    ExitCode::from(if interrupt::requested() { interrupt::STATUS } else { status })
+}
+
+/// Writes results to standard output.
+fn print(results: &str) -> Result<()> {
+    let mut output = io::stdout().lock();
+    let written = output.write_all(text::harmless(results).as_bytes()).and_then(|()| output.flush());
+    written.map_err(Error::writing("standard output"))
+}
+
+/// Writes a line to standard error, if it can.
+fn note(line: &str) {
+    let _ = writeln!(io::stderr(), "{}", text::harmless(line));
+}

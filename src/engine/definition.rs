@@ -1,0 +1,196 @@
+//! A model with its type forgotten, which is how the tools know it.
+
+use super::{
+    Blueprint, Legend, Mark, Model, Settings,
+    fields::FieldNames,
+    layers::AnyLayer,
+    legend::{Colour, Meaning, Tint},
+    snapshot::Part,
+    typed::{AnyTyped, Typed},
+};
+use crate::{Error, Result, text};
+use bevy_ecs::{schedule::Schedule, world::World};
+use floe_components::{Grid, Species, params::ParamSpec};
+use std::{collections::BTreeSet, fmt, sync::Arc};
+
+pub(super) type Gauge<T> = Box<dyn Fn(&World, &Grid) -> T + Send + Sync>;
+
+pub(crate) struct Metric {
+    pub name: &'static str,
+    pub about: &'static str,
+    pub(super) gauge: Gauge<f64>,
+}
+
+pub(crate) struct Ending {
+    pub outcome: &'static str,
+    pub(super) gauge: Gauge<bool>,
+}
+
+pub(crate) struct Definition {
+    pub name: &'static str,
+    pub about: &'static str,
+    pub params: Vec<ParamSpec>,
+    pub species: Vec<&'static str>,
+    pub fields: FieldNames,
+    pub layers: Vec<Box<dyn AnyLayer>>,
+    pub metrics: Vec<Metric>,
+    pub endings: Vec<Ending>,
+    pub legend: Arc<Legend>,
+    pub ticks: u64,
+    pub(super) parts: Vec<Part>,
+    pub(super) input: Option<Part>,
+    pub(super) summary: Option<Gauge<String>>,
+    pub(super) typed: Box<dyn AnyTyped>,
+}
+
+/// Any [`Model`], for code that works with all of them. It is cheap to clone.
+#[derive(Clone)]
+pub struct AnyModel(pub(crate) Arc<Definition>);
+
+impl AnyModel {
+    /// The model `M`, or what is wrong with how it is declared.
+    pub fn of<M: Model>() -> Result<Self> {
+        Ok(Self::with_schedule::<M>()?.0)
+    }
+
+    pub(super) fn with_schedule<M: Model>() -> Result<(Self, Schedule)> {
+        let model = Blueprint::<M>::declared();
+        let fault = |fault| Error::Model { model: M::NAME, fault };
+        if let Some((place, species)) =
+            model.species.iter().enumerate().find(|(place, it)| it.species.number() != *place)
+        {
+            let name = species.name;
+            return Err(fault(format!("declares `{name}` out of order: make it `Species::new({place})`")));
+        }
+        let definition = Definition {
+            name: M::NAME,
+            about: M::ABOUT,
+            params: M::specs(),
+            species: model.species.iter().map(|species| species.name).collect(),
+            fields: FieldNames::of::<M::Components>(),
+            legend: Arc::new(legend(&model)),
+            layers: model.layers,
+            metrics: model.metrics,
+            endings: model.endings,
+            ticks: model.ticks,
+            parts: model.parts,
+            input: model.input,
+            summary: model.summary,
+            typed: Box::new(Typed::new(model.species)),
+        };
+        definition.check().map_err(fault)?;
+        Ok((Self(Arc::new(definition)), model.schedule))
+    }
+
+    /// The name that users type.
+    pub fn name(&self) -> &'static str {
+        self.0.name
+    }
+
+    /// Its parameters at their defaults.
+    pub fn settings(&self) -> Settings {
+        Settings::new(self.clone(), self.0.params.iter().map(|spec| spec.default.clone()).collect())
+    }
+
+    /// The names of its metrics, in the order in which they are reported.
+    pub fn metrics(&self) -> impl Iterator<Item = &'static str> {
+        self.0.metrics.iter().map(|metric| metric.name)
+    }
+
+    /// The species with this name.
+    pub fn species(&self, name: &str) -> Result<Species> {
+        text::find("species", name, &self.0.species).map(Species::new)
+    }
+
+    /// The name of a species.
+    pub fn species_name(&self, species: Species) -> &'static str {
+        self.0.species[species.number()]
+    }
+
+    /// Its tick limit where a user sets none.
+    pub fn tick_limit(&self) -> u64 {
+        self.0.ticks
+    }
+
+    pub(crate) fn all_species(&self) -> impl Iterator<Item = Species> + use<> {
+        (0..self.0.species.len()).map(Species::new)
+    }
+}
+
+impl fmt::Debug for AnyModel {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+fn legend<M: Model>(model: &Blueprint<M>) -> Legend {
+    let mut marks =
+        vec![Mark { name: "empty".into(), glyph: Legend::EMPTY, colour: Colour::Grey, meaning: Meaning::Empty }];
+    for (number, species) in (0..).zip(&model.species) {
+        let (name, colour) = (species.name, species.colour);
+        marks.push(Mark { name: name.into(), glyph: species.glyph, colour, meaning: Meaning::Actor(number) });
+        let dead = |glyph| Mark { name: format!("dead {name}"), glyph, colour, meaning: Meaning::Remains(number) };
+        marks.extend(species.remains.map(dead));
+    }
+    for (layer, values) in (0..).zip(&model.layers) {
+        let mark =
+            |(name, glyph, colour, number)| Mark { name, glyph, colour, meaning: Meaning::Value { layer, number } };
+        marks.extend(values.marks().into_iter().map(mark));
+    }
+    let tints =
+        model.layers.iter().filter_map(|layer| Some(Tint { name: layer.name().into(), colour: layer.tint_colour()? }));
+    Legend { marks, tints: tints.collect(), metrics: model.metrics.iter().map(|metric| metric.name.into()).collect() }
+}
+
+impl Definition {
+    fn check(&self) -> Result<(), String> {
+        const COLUMNS: [&str; 4] = ["tick", "ticks", "seed", "outcome"];
+        let metrics = || self.metrics.iter().map(|metric| metric.name);
+        if let Some(name) =
+            metrics().find(|name| COLUMNS.contains(name) || name.starts_with("mean_") || name.starts_with("param_"))
+        {
+            return Err(format!("has a metric `{name}`, which would collide with a column of its tables: rename it"));
+        }
+        let layers = || self.layers.iter().map(|layer| layer.name());
+        let names = metrics().chain(layers()).chain(self.species.iter().copied()).chain([self.name]);
+        let is_snake_case = |name: &str| {
+            name.starts_with(char::is_alphabetic)
+                && name.chars().all(|c| c == '_' || c.is_alphanumeric() && !c.is_uppercase())
+        };
+        if let Some(name) =
+            names.chain(self.endings.iter().map(|ending| ending.outcome)).find(|name| !is_snake_case(name))
+        {
+            return Err(format!("has the name `{name}`: write names in snake_case"));
+        }
+        let glyphs = || self.legend.marks.iter().map(|mark| mark.glyph);
+        if let Some(glyph) = glyphs().find(|glyph| glyph.is_whitespace() || glyph.is_control()) {
+            return Err(format!("has the glyph {glyph:?}, which a map could not show: choose a visible one"));
+        }
+        if self.legend.marks.len() > 255 || self.layers.len() > 32 {
+            return Err("has more than 255 glyphs or 32 layers".into());
+        }
+        distinct("glyph", "choose another; `.` is the empty cell", glyphs())?;
+        distinct("metric", "rename one", metrics())?;
+        distinct("species", "rename one", &self.species)?;
+        distinct("layer", "rename one", layers())?;
+        distinct(
+            "layer type",
+            "give each layer a newtype of its own",
+            self.layers.iter().map(|layer| layer.value_type()),
+        )?;
+        distinct("resource or tag", "rename one", self.parts.iter().map(|part| &part.name))?;
+        let fields = FieldNames::RESERVED.into_iter().chain(self.fields.iter());
+        distinct("actor field", "rename it or its component", fields)
+    }
+}
+
+fn distinct<T: Ord + Copy + fmt::Display>(
+    kind: &str,
+    advice: &str,
+    all: impl IntoIterator<Item = T>,
+) -> Result<(), String> {
+    let mut seen = BTreeSet::new();
+    all.into_iter()
+        .find(|&item| !seen.insert(item))
+        .map_or(Ok(()), |item| Err(format!("has the {kind} `{item}` twice: {advice}")))
+}

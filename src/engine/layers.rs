@@ -1,0 +1,196 @@
+//! Value layers as the engine knows them: how they start, how they look, and their values as numbers.
+
+use super::{
+    Colour, Model, State,
+    legend::Legend,
+    snapshot::{decode, encode},
+};
+use crate::text;
+use bevy_ecs::world::World;
+use floe_components::{Cell, Dice, Grid, Layer, reflect::variants};
+use serde_json::{Value, json};
+use std::any::Any;
+
+/// What a layer can hold: a number, a `bool`, a newtype of one of those, or an enum whose variants hold nothing, with
+/// serde derived. In files a variant is its number from 0.
+pub trait LayerValue: State + Copy + PartialEq {}
+
+impl<T: State + Copy + PartialEq> LayerValue for T {}
+
+type Shade<T> = Box<dyn Fn(T) -> f64 + Send + Sync>;
+type Sow<T> = Box<dyn Fn(&World, &mut Dice) -> Layer<T> + Send + Sync>;
+
+/// One layer of a [`Blueprint`](super::Blueprint). Told nothing of its looks, it tints the background green, most where
+/// its values are highest.
+pub struct LayerBlueprint<T: LayerValue> {
+    name: &'static str,
+    sow: Sow<T>,
+    variants: Vec<T>,
+    marks: Vec<(T, char, Colour)>,
+    tint: Option<(Colour, Shade<T>)>,
+}
+
+impl<T: LayerValue> LayerBlueprint<T> {
+    pub(super) fn new<M: Model>(
+        name: &'static str,
+        start: impl Fn(&M, Cell, &mut Dice) -> T + Send + Sync + 'static,
+    ) -> Self {
+        let sow = move |world: &World, dice: &mut Dice| {
+            let params = world.resource::<M>();
+            Layer::from_fn(world.resource::<Grid>().shape(), |cell| start(params, cell, dice))
+        };
+        Self { name, sow: Box::new(sow), variants: variants(), marks: Vec::new(), tint: None }
+    }
+
+    /// Shows a value as a glyph, on cells with no actor. A map can then draw that value too.
+    pub fn mark(&mut self, value: T, glyph: char, colour: Colour) -> &mut Self {
+        self.marks.push((value, glyph, colour));
+        self
+    }
+
+    /// Tints the background of each cell, with a strength from 0 to 1.
+    pub fn tint<N: super::Measure>(
+        &mut self,
+        colour: Colour,
+        strength: impl Fn(T) -> N + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.tint = Some((colour, Box::new(move |value| strength(value).real())));
+        self
+    }
+
+    fn number(&self, value: T) -> f64 {
+        match self.variants.iter().position(|&variant| variant == value) {
+            Some(place) => place as f64,
+            None => match json!(value) {
+                Value::Bool(truth) => truth.into(),
+                other => other.as_f64().unwrap_or(f64::NAN),
+            },
+        }
+    }
+
+    fn value(&self, number: f64) -> Result<T, String> {
+        let whole = text::json_number(number);
+        if !self.variants.is_empty() {
+            let variant = whole.as_u64().and_then(|place| self.variants.get(place as usize)).copied();
+            let legend = self.variants.iter().enumerate().map(|(place, value)| format!("{place} {}", describe(value)));
+            return variant.ok_or_else(|| format!("its values are {}", legend.collect::<Vec<_>>().join(", ")));
+        }
+        let truth = || (number == 0.0 || number == 1.0).then(|| T::deserialize(json!(number == 1.0)).ok()).flatten();
+        T::deserialize(whole).or_else(|error| truth().ok_or(error.to_string()))
+    }
+}
+
+fn describe<T: LayerValue>(value: &T) -> String {
+    heck::AsSnakeCase(text::bare(&json!(value))).to_string()
+}
+
+/// A layer of any type.
+pub(crate) trait AnyLayer: Send + Sync {
+    fn as_any(&mut self) -> &mut dyn Any;
+    fn name(&self) -> &'static str;
+    fn value_type(&self) -> &'static str;
+    /// The name, glyph, colour and number of each marked value.
+    fn marks(&self) -> Vec<(String, char, Colour, f64)>;
+    fn tint_colour(&self) -> Option<Colour>;
+    fn sow(&self, world: &mut World);
+    fn number_at(&self, world: &World, cell: Cell) -> f64;
+    fn set_numbers(
+        &self,
+        world: &mut World,
+        numbers: &mut dyn Iterator<Item = (Cell, f64)>,
+    ) -> Result<(), (Cell, String)>;
+    /// Writes `first` + n for each cell that holds the nth marked value.
+    fn draw_marks(&self, world: &World, first: u8, marks: &mut [u8]);
+    /// Writes `before` + its shade for each cell that is tinted at all.
+    fn draw_tint(&self, world: &World, before: u8, shades: &mut [u8]);
+    fn save(&self, world: &World) -> Result<Vec<u8>, String>;
+    fn load(&self, world: &mut World, bytes: &[u8]) -> Result<(), String>;
+}
+
+impl<T: LayerValue> AnyLayer for LayerBlueprint<T> {
+    fn as_any(&mut self) -> &mut dyn Any {
+        self
+    }
+
+    fn name(&self) -> &'static str {
+        self.name
+    }
+
+    fn value_type(&self) -> &'static str {
+        std::any::type_name::<T>()
+    }
+
+    fn marks(&self) -> Vec<(String, char, Colour, f64)> {
+        let name = |value| {
+            if self.variants.is_empty() { format!("{} {}", self.name, describe(value)) } else { describe(value) }
+        };
+        self.marks.iter().map(|(value, glyph, colour)| (name(value), *glyph, *colour, self.number(*value))).collect()
+    }
+
+    fn tint_colour(&self) -> Option<Colour> {
+        self.tint.as_ref().map(|(colour, _)| *colour).or(self.marks.is_empty().then_some(Colour::Green))
+    }
+
+    fn sow(&self, world: &mut World) {
+        let mut dice = world.resource_mut::<Grid>().dice().clone();
+        let layer = (self.sow)(world, &mut dice);
+        *world.resource_mut::<Grid>().dice() = dice;
+        world.insert_resource(layer);
+    }
+
+    fn number_at(&self, world: &World, cell: Cell) -> f64 {
+        self.number(world.resource::<Layer<T>>()[cell])
+    }
+
+    fn set_numbers(
+        &self,
+        world: &mut World,
+        numbers: &mut dyn Iterator<Item = (Cell, f64)>,
+    ) -> Result<(), (Cell, String)> {
+        let mut layer = world.resource_mut::<Layer<T>>();
+        for (cell, number) in numbers {
+            let refusal = |why| (cell, format!("the layer `{}` cannot hold {number}: {why}", self.name));
+            layer[cell] = self.value(number).map_err(refusal)?;
+        }
+        Ok(())
+    }
+
+    fn draw_marks(&self, world: &World, first: u8, marks: &mut [u8]) {
+        for (code, (marked, ..)) in (first..).zip(&self.marks) {
+            for (mark, value) in marks.iter_mut().zip(world.resource::<Layer<T>>().values()) {
+                *mark = if value == marked { code } else { *mark };
+            }
+        }
+    }
+
+    fn draw_tint(&self, world: &World, before: u8, shades: &mut [u8]) {
+        let values = world.resource::<Layer<T>>().values();
+        let mut draw = |strength: &dyn Fn(T) -> f64| {
+            for (shade, &value) in shades.iter_mut().zip(values) {
+                let level = (strength(value).clamp(0.0, 1.0) * f64::from(Legend::SHADES) + 0.75) as u8;
+                *shade = if level > 0 { before + level } else { *shade };
+            }
+        };
+        match &self.tint {
+            Some((_, strength)) => draw(strength),
+            None => {
+                let numbers = values.iter().map(|&value| self.number(value));
+                let (low, high) = numbers.fold((0f64, f64::MIN_POSITIVE), |(low, high), n| (low.min(n), high.max(n)));
+                draw(&|value| (self.number(value) - low) / (high - low));
+            }
+        }
+    }
+
+    fn save(&self, world: &World) -> Result<Vec<u8>, String> {
+        encode(&world.resource::<Layer<T>>().values())
+    }
+
+    fn load(&self, world: &mut World, bytes: &[u8]) -> Result<(), String> {
+        let (values, shape): (Vec<T>, _) = (decode(bytes)?, world.resource::<Grid>().shape());
+        if values.len() != shape.area() as usize {
+            return Err("a layer and the grid differ in size".into());
+        }
+        world.insert_resource(Layer::from_fn(shape, |cell| values[shape.index(cell)]));
+        Ok(())
+    }
+}

@@ -1,0 +1,32 @@
+//! The engine: what a model is, and how one runs.
+
+mod blueprint;
+mod definition;
+mod events;
+mod fields;
+mod frame;
+mod layers;
+mod legend;
+mod model;
+mod outcome;
+mod settings;
+mod simulation;
+mod snapshot;
+mod typed;
+mod view;
+
+pub use blueprint::{Blueprint, SpeciesBlueprint};
+pub use definition::AnyModel;
+pub use events::{Change, Event};
+pub use fields::Fields;
+pub use frame::Frame;
+pub use layers::{LayerBlueprint, LayerValue};
+pub use legend::Colour;
+pub(crate) use legend::{Legend, Mark};
+pub use model::{Model, Setup};
+pub use outcome::{Limits, Outcome};
+pub use settings::Settings;
+pub use simulation::AnySimulation;
+pub use snapshot::{Digest, Snapshot, State};
+pub use typed::{Rules, Simulation, install};
+pub use view::{Measure, View};

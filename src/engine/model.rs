@@ -1,0 +1,135 @@
+//! The trait that makes a struct of parameters a model.
+
+use super::Blueprint;
+use crate::{Error, Result};
+use floe_components::{Actor, Actors, Cell, Components, Dice, Grid, Group, Shape, Species, params::Params};
+use std::ops::{Deref, DerefMut};
+
+/// A world and its rules. Implement it for a struct made by [`params!`](crate::params), which systems then take as
+/// `Res<Self>`. From this alone the model gets every command.
+pub trait Model: Params {
+    /// The name that users type, in `snake_case`.
+    const NAME: &'static str;
+
+    /// The components that its actors have besides `Position`, `Species` and `Alive`, such as `(Energy,)` or `()`.
+    type Components: Components;
+
+    /// Names its species, layers, systems, metrics and endings.
+    fn declare(model: &mut Blueprint<Self>);
+
+    /// Its grid at these parameters.
+    fn shape(&self) -> Shape;
+
+    /// The components of an actor that is made with nothing more said: at the start, or by a map or an event.
+    fn newborn(&self, _species: Species, _dice: &mut Dice) -> Self::Components {
+        Default::default()
+    }
+
+    /// Places the actors that a run starts with, unless a map does. By default each species'
+    /// [starting number](super::SpeciesBlueprint::starts) is scattered at random.
+    fn populate(&self, world: &mut Setup<Self>) -> Result<()> {
+        world.scatter_starting_numbers()
+    }
+
+    /// Refuses parameters that are each in range but from which no world can be [populated](Model::populate).
+    fn check(&self) -> Result<(), String> {
+        Ok(())
+    }
+
+    /// Refuses an actor that the rules could never have put on a cell. It is asked of everyone who is placed from
+    /// outside the rules, with the grid as it is without them.
+    fn admit(
+        &self,
+        _grid: &Grid,
+        _species: Species,
+        _cell: Cell,
+        _components: &Self::Components,
+    ) -> Result<(), String> {
+        Ok(())
+    }
+}
+
+/// A world being populated. It reads as its [`Actors`], so every verb is at hand.
+pub struct Setup<'s, 'a, M: Model> {
+    pub(super) actors: &'s mut Actors<'a, M::Components>,
+    pub(super) params: &'s M,
+    pub(super) starting: &'s [u64],
+}
+
+impl<M: Model> Setup<'_, '_, M> {
+    /// Puts a [newborn](Model::newborn) on a cell, if the model [admits](Model::admit) it there.
+    #[inline]
+    pub fn place(&mut self, species: Species, cell: Cell) -> Result<Actor> {
+        let components = self.params.newborn(species, self.actors.dice());
+        self.place_as(species, cell, components)
+    }
+
+    /// Puts an actor with these components on a cell, if the model [admits](Model::admit) it there.
+    #[inline]
+    pub fn place_as(&mut self, species: Species, cell: Cell, components: M::Components) -> Result<Actor> {
+        self.params.admit(self.actors, species, cell, &components).map_err(Error::Invalid)?;
+        Ok(self.actors.spawn(species, cell, components)?)
+    }
+
+    /// Puts newborns on random cells where there is room and the model admits them. Returns how many found a place.
+    #[inline]
+    pub fn scatter(&mut self, species: Species, count: u32) -> u32 {
+        let count = count.min(self.most(species).saturating_sub(self.count(species)));
+        // Listed once random tries have failed, so that a few fit cells among millions are searched for only once.
+        let mut fit_cells = None;
+        (0..count).take_while(|_| self.place_anywhere(species, &mut fit_cells).is_some()).count() as u32
+    }
+
+    /// Scatters each species' [starting number](super::SpeciesBlueprint::starts), in order.
+    pub fn scatter_starting_numbers(&mut self) -> Result<()> {
+        for (number, &count) in self.starting.iter().enumerate() {
+            if u64::from(self.scatter(Species::new(number), count as u32)) < count {
+                return Err(Error::invalid("there is no room for all the actors that the run starts with"));
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn place_anywhere(&mut self, species: Species, fit_cells: &mut Option<Vec<Cell>>) -> Option<Actor> {
+        const TRIES: usize = 64;
+        let (shape, actors) = (self.actors.shape(), &mut *self.actors);
+        let components = self.params.newborn(species, actors.dice());
+        let admits = |grid: &Grid, cell| self.params.admit(grid, species, cell, &components).is_ok();
+        if fit_cells.is_none() {
+            for _ in 0..TRIES {
+                let cell = if shape.is_shared() { actors.random_cell() } else { actors.random_empty_cell()? };
+                if admits(actors, cell) {
+                    return actors.spawn(species, cell, components).ok();
+                }
+            }
+        }
+        let fits =
+            |grid: &Grid, cell| (shape.is_shared() || grid.count_on(cell, Group::ALL) == 0) && admits(grid, cell);
+        let cells = fit_cells.get_or_insert_with(|| shape.cells().filter(|&cell| fits(actors, cell)).collect());
+        while !cells.is_empty() {
+            let drawn = actors.dice().below(cells.len() as u32) as usize;
+            if fits(actors, cells[drawn]) {
+                return actors.spawn(species, cells[drawn], components).ok();
+            }
+            cells.swap_remove(drawn);
+        }
+        None
+    }
+}
+
+impl<'a, M: Model> Deref for Setup<'_, 'a, M> {
+    type Target = Actors<'a, M::Components>;
+
+    #[inline]
+    fn deref(&self) -> &Self::Target {
+        self.actors
+    }
+}
+
+impl<M: Model> DerefMut for Setup<'_, '_, M> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        self.actors
+    }
+}

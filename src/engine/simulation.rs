@@ -1,0 +1,303 @@
+//! A run of any model.
+
+use super::{
+    AnyModel, Event, Fields, Limits, Outcome, Settings, settings::Layout, typed::AnyAccess, view::UNREGISTERED,
+};
+use crate::{Error, Result, text};
+use bevy_ecs::{
+    error::{BevyError, ErrorContext, FallbackErrorHandler},
+    schedule::{IntoScheduleConfigs, Schedule, ScheduleBuildError},
+    system::{IntoSystem, ScheduleSystem, SystemParamValidationError},
+    world::World,
+};
+use floe_components::{Actor, Grid};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::{collections::VecDeque, fmt};
+
+/// A run of a model whose type is not known: a Bevy world, the schedule that ticks it, and the running means.
+///
+/// The same parameters and seed give the same run on any machine, however it is watched.
+pub struct AnySimulation {
+    pub(super) world: World,
+    schedule: Schedule,
+    access: Box<dyn AnyAccess>,
+    settings: Settings,
+    pub(super) means: Means,
+    pub(super) events: VecDeque<Event>,
+    /// What the last tick left, until something else changes the world.
+    latest: Option<Reading>,
+    latest_metrics: Vec<f64>,
+}
+
+#[derive(Clone, Copy)]
+struct Reading {
+    tick: u64,
+    ending: Option<&'static str>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Means {
+    /// The last tick to leave out.
+    pub after: u64,
+    pub ticks: u64,
+    pub sums: Vec<f64>,
+}
+
+impl AnySimulation {
+    /// A populated world at tick 0.
+    pub fn new(settings: &Settings, seed: u64) -> Result<Self> {
+        let mut simulation = Self::blank(settings.model())?;
+        simulation.reset(settings, seed)?;
+        Ok(simulation)
+    }
+
+    /// A world with no cells yet, to be reset or restored.
+    pub(crate) fn blank(model: &AnyModel) -> Result<Self> {
+        Self::unset(model, World::new(), model.0.typed.schedule())
+    }
+
+    pub(super) fn unset(model: &AnyModel, mut world: World, schedule: Schedule) -> Result<Self> {
+        let access = model.0.typed.install(&mut world);
+        if !world.contains_resource::<FallbackErrorHandler>() {
+            world.insert_resource(FallbackErrorHandler(explain_missing_resources));
+        }
+        let (settings, latest_metrics) = (model.settings(), vec![0.0; model.0.metrics.len()]);
+        let (means, events) = Default::default();
+        let mut simulation = Self { world, schedule, access, settings, means, events, latest: None, latest_metrics };
+        simulation.build_schedule()?;
+        Ok(simulation)
+    }
+
+    /// Starts again at tick 0, in place, which is much quicker than making a new simulation.
+    pub fn reset(&mut self, settings: &Settings, seed: u64) -> Result<()> {
+        let layout = settings.populated_layout()?;
+        self.adopt(settings, &layout)?;
+        self.clear(&layout, seed);
+        self.populate(&layout)
+    }
+
+    pub(crate) fn reset_empty(&mut self, settings: &Settings, size: Option<(u32, u32)>, seed: u64) -> Result<()> {
+        let layout = settings.layout(size)?;
+        self.adopt(settings, &layout)?;
+        self.clear(&layout, seed);
+        Ok(())
+    }
+
+    /// Takes on the parameters that gave a layout.
+    pub(crate) fn adopt(&mut self, settings: &Settings, layout: &Layout) -> Result<()> {
+        let model = self.model().clone();
+        if settings.model().name() != model.name() {
+            return Err(Error::Invalid(format!(
+                "it is of the model `{}`, not `{}`",
+                settings.model().name(),
+                model.name()
+            )));
+        }
+        model.0.typed.set_params(self.world_mut(), settings.values())?;
+        let mut grid = self.world.resource_mut::<Grid>();
+        for (species, &most) in model.all_species().zip(&layout.most) {
+            grid.set_most(species, most.min(Grid::MAX_ACTORS.into()) as u32);
+        }
+        self.settings = settings.clone();
+        Ok(())
+    }
+
+    /// Goes back to tick 0, with fresh layers and resources and no actors.
+    pub(crate) fn clear(&mut self, layout: &Layout, seed: u64) {
+        self.edit(|access, world| access.clear(world, layout.shape, seed));
+        let model = &self.settings.model().0;
+        model.parts.iter().chain(&model.input).for_each(|part| (part.reset)(&mut self.world));
+        model.layers.iter().for_each(|layer| layer.sow(&mut self.world));
+        self.events.clear();
+        self.burn_in(0);
+    }
+
+    pub(crate) fn populate(&mut self, layout: &Layout) -> Result<()> {
+        self.edit(|access, world| access.populate(world, &layout.starting))
+    }
+
+    /// Runs one tick, even if the run has ended.
+    #[inline]
+    pub fn step(&mut self) {
+        self.schedule.run(&mut self.world);
+        self.world.clear_trackers();
+        self.world.resource_mut::<Grid>().end_tick();
+        self.latest = None;
+        self.make_due_events();
+        let (model, grid) = (&self.settings.model().0, self.world.resource::<Grid>());
+        for (value, metric) in self.latest_metrics.iter_mut().zip(&model.metrics) {
+            *value = (metric.gauge)(&self.world, grid);
+        }
+        if grid.tick() > self.means.after {
+            self.means.ticks += 1;
+            self.means.sums.iter_mut().zip(&self.latest_metrics).for_each(|(sum, value)| *sum += value);
+        }
+        self.latest = Some(self.read(grid));
+    }
+
+    /// Runs this many more ticks, or until the model's ending.
+    pub fn run(&mut self, ticks: u64) -> Outcome {
+        self.run_to(Limits { until: self.tick().saturating_add(ticks), keep_going: false })
+    }
+
+    /// Runs until the limits are reached.
+    pub fn run_to(&mut self, limits: Limits) -> Outcome {
+        loop {
+            match limits.reached(self) {
+                Some(outcome) => return outcome,
+                None => self.step(),
+            }
+        }
+    }
+
+    /// Runs one system by itself, such as a single phase of a tick. The clock and the means stay as they are.
+    pub fn run_phase<Marker>(&mut self, system: impl IntoSystem<(), (), Marker> + 'static) -> Result<()> {
+        self.world_mut()
+            .run_system_cached(system)
+            .map_err(|error| Error::Invalid(format!("the phase could not run: {error}")))
+    }
+
+    /// Adds systems of your own to the tick. Order them against the model's: `.after(Rules)`, or
+    /// `.after(move_fish).before(move_penguins)`. After an error the simulation cannot step.
+    pub fn add_systems<Marker>(&mut self, systems: impl IntoScheduleConfigs<ScheduleSystem, Marker>) -> Result<()> {
+        self.schedule.add_systems(systems);
+        self.build_schedule()
+    }
+
+    fn build_schedule(&mut self) -> Result<()> {
+        let Err(error) = self.schedule.initialize(&mut self.world) else { return Ok(()) };
+        let advice = match error {
+            ScheduleBuildError::Elevated(_) => {
+                "has systems whose order is not fixed, so its runs could not be reproduced: join them with \
+                 `.chain()`, or order them with `.before(..)` and `.after(..)`; `.after(Rules)` follows all the model's own"
+            }
+            _ => "has systems that cannot be put in order",
+        };
+        let fault = format!("{advice}.\n{}", error.to_string(self.schedule.graph(), &self.world).trim_end());
+        Err(Error::Model { model: self.model().name(), fault })
+    }
+
+    /// Changes a parameter in mid-run, if it is one that can.
+    pub fn set(&mut self, name: &str, value: impl Into<Value>) -> Result<()> {
+        let mut settings = self.settings.clone();
+        settings.set_live(name, &value.into())?;
+        self.adopt(&settings, &settings.layout(Some(self.size()))?)
+    }
+
+    /// Starts the dice anew from a seed, and leaves all else as it is.
+    pub fn reseed(&mut self, seed: u64) {
+        self.world_mut().resource_mut::<Grid>().reseed(seed);
+    }
+
+    /// Starts the means afresh, leaving out this many ticks from now.
+    pub fn burn_in(&mut self, ticks: u64) {
+        (self.means.after, self.means.ticks) = (self.tick().saturating_add(ticks), 0);
+        self.means.sums.clear();
+        self.means.sums.resize(self.latest_metrics.len(), 0.0);
+    }
+
+    /// The model.
+    #[inline]
+    pub fn model(&self) -> &AnyModel {
+        self.settings.model()
+    }
+
+    /// The parameters as they are now.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Who is where.
+    #[inline]
+    pub fn grid(&self) -> &Grid {
+        self.world.resource()
+    }
+
+    /// The Bevy world, for queries.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// The Bevy world, to change.
+    pub fn world_mut(&mut self) -> &mut World {
+        self.latest = None;
+        &mut self.world
+    }
+
+    /// How many ticks have run since the world began.
+    #[inline]
+    pub fn tick(&self) -> u64 {
+        self.latest.map_or_else(|| self.grid().tick(), |latest| latest.tick)
+    }
+
+    /// The outcome of the model's ending that holds now, if one does.
+    #[inline]
+    pub fn ending(&self) -> Option<&'static str> {
+        self.latest.unwrap_or_else(|| self.read(self.grid())).ending
+    }
+
+    /// The value of each of the [model's metrics](AnyModel::metrics) now.
+    pub fn metrics(&self) -> impl Iterator<Item = f64> {
+        self.model().0.metrics.iter().zip(&self.latest_metrics).map(|(metric, &latest)| match self.latest {
+            Some(_) => latest,
+            None => (metric.gauge)(&self.world, self.grid()),
+        })
+    }
+
+    /// The mean of each metric over the states after each tick, or its value now if no tick has been counted.
+    pub fn means(&self) -> impl Iterator<Item = f64> {
+        let ticks = self.means.ticks as f64;
+        self.metrics().zip(&self.means.sums).map(move |(now, sum)| if ticks > 0.0 { sum / ticks } else { now })
+    }
+
+    /// One of [`AnySimulation::metrics`], by name.
+    pub fn metric(&self, name: &str) -> Result<f64> {
+        Ok(self.metrics().nth(text::find("metric", name, self.model().metrics())?).unwrap_or_default())
+    }
+
+    /// One of [`AnySimulation::means`], by the metric's name.
+    pub fn mean(&self, name: &str) -> Result<f64> {
+        Ok(self.means().nth(text::find("metric", name, self.model().metrics())?).unwrap_or_default())
+    }
+
+    /// The values of an actor's components.
+    pub fn fields(&self, actor: Actor) -> Fields {
+        let model = &self.model().0;
+        model.typed.fields(&self.world, &model.fields, actor)
+    }
+
+    /// What the model adds to a closing summary.
+    pub(crate) fn model_summary(&self) -> Option<String> {
+        self.model().0.summary.as_ref().map(|gauge| gauge(&self.world, self.grid()))
+    }
+
+    pub(crate) fn size(&self) -> (u32, u32) {
+        (self.grid().shape().rows(), self.grid().shape().cols())
+    }
+
+    pub(crate) fn edit<R>(&mut self, change: impl FnOnce(&mut dyn AnyAccess, &mut World) -> R) -> R {
+        self.latest = None;
+        change(&mut *self.access, &mut self.world)
+    }
+
+    #[inline]
+    fn read(&self, grid: &Grid) -> Reading {
+        let ending = self.model().0.endings.iter().find(|ending| (ending.gauge)(&self.world, grid));
+        Reading { tick: grid.tick(), ending: ending.map(|ending| ending.outcome) }
+    }
+}
+
+/// The grid as text, a glyph for each cell.
+impl fmt::Display for AnySimulation {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.frame().fmt(f)
+    }
+}
+
+fn explain_missing_resources(error: BevyError, context: ErrorContext) {
+    match error.downcast_ref::<SystemParamValidationError>() {
+        Some(missing) => panic!("the system `{}` cannot get its `{}`: {UNREGISTERED}", context.name(), missing.param),
+        None => FallbackErrorHandler::default().0(error, context),
+    }
+}

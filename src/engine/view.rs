@@ -1,0 +1,89 @@
+//! A read-only look at a world, for metrics, endings and summaries.
+
+use super::Model;
+use bevy_ecs::{component::Component, resource::Resource, world::World};
+use floe_components::{Actor, Grid, Layer};
+use std::{any::type_name, marker::PhantomData, ops::Deref};
+
+/// A world between two ticks. It reads as the [`Grid`], and nothing done through it can change the run.
+pub struct View<'a, M> {
+    world: &'a World,
+    grid: &'a Grid,
+    model: PhantomData<M>,
+}
+
+impl<'a, M: Model> View<'a, M> {
+    #[inline]
+    pub(super) fn new(world: &'a World, grid: &'a Grid) -> Self {
+        Self { world, grid, model: PhantomData }
+    }
+
+    /// The parameters.
+    #[inline]
+    pub fn params(&self) -> &'a M {
+        self.resource()
+    }
+
+    /// A value layer.
+    #[inline]
+    pub fn layer<T: Send + Sync>(&self) -> &'a Layer<T> {
+        self.resource()
+    }
+
+    /// A resource.
+    #[inline]
+    pub fn resource<R: Resource>(&self) -> &'a R {
+        self.world.get_resource().unwrap_or_else(|| panic!("there is no `{}`: {UNREGISTERED}", type_name::<R>()))
+    }
+
+    /// One of an actor's components.
+    #[inline]
+    pub fn get<T: Component>(&self, actor: Actor) -> &'a T {
+        self.grid.entity(actor).and_then(|entity| self.world.get(entity)).unwrap_or_else(|| {
+            panic!("an actor has no `{}`: add it to the model's `type Components`", type_name::<T>())
+        })
+    }
+
+    /// The Bevy world, for anything else.
+    pub fn world(&self) -> &'a World {
+        self.world
+    }
+}
+
+pub(super) const UNREGISTERED: &str =
+    "register a resource with `model.resource::<T>()` and a layer with `model.layer(..)`, in the model's `declare`";
+
+impl<M> Deref for View<'_, M> {
+    type Target = Grid;
+
+    #[inline]
+    fn deref(&self) -> &Grid {
+        self.grid
+    }
+}
+
+/// What a metric can return: a number, or a `bool` as 0 or 1.
+pub trait Measure {
+    /// The value as a real number.
+    fn real(self) -> f64;
+}
+
+macro_rules! impl_measure {
+    ($($number:ty),*) => {$(
+        impl Measure for $number {
+            #[inline]
+            fn real(self) -> f64 {
+                self as f64
+            }
+        }
+    )*};
+}
+
+impl_measure!(u8, u16, u32, u64, usize, i8, i16, i32, i64, f32, f64);
+
+impl Measure for bool {
+    #[inline]
+    fn real(self) -> f64 {
+        self.into()
+    }
+}

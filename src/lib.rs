@@ -1,0 +1,51 @@
+//! Floe is a grid simulation engine on `bevy_ecs`: fast, exactly reproducible, and small.
+
+#[cfg(feature = "cli")]
+pub mod cli;
+mod engine;
+mod error;
+#[cfg(feature = "cli")]
+mod interrupt;
+mod models;
+mod results;
+mod tables;
+#[cfg(feature = "cli")]
+mod terminal;
+mod text;
+
+pub use bevy_ecs;
+#[cfg(feature = "cli")]
+pub use cli::main;
+pub use engine::{
+    AnyModel, AnySimulation, Blueprint, Change, Colour, Digest, Event, Fields, Frame, LayerBlueprint, LayerValue,
+    Limits, Measure, Model, Outcome, Rules, Settings, Setup, Simulation, Snapshot, SpeciesBlueprint, State, View,
+    install,
+};
+pub use error::{Error, Result};
+pub use floe_components::{
+    Actor, ActorId, Actors, Aim, Alive, Cell, Components, Decimal, Dice, Grid, Group, Health, Layer, Neighbourhood,
+    Neighbours, Offset, Order, PlaceError, Position, Shape, Sight, Species, Stage, Walk, Walked, params,
+};
+pub use models::sea;
+
+/// All that a model's file needs: `use floe::prelude::*;`.
+pub mod prelude {
+    pub use crate::{
+        Actor, ActorId, Actors, Aim, Alive, Blueprint, Cell, Colour, Decimal, Dice, Grid, Group, Health, Layer, Model,
+        Neighbourhood, Offset, Order, Position, Rules, Setup, Shape, Sight, Simulation, Species, Stage, View, Walk,
+        params,
+    };
+    // Bevy's derives look for its crate by this name.
+    #[doc(no_inline)]
+    pub use bevy_ecs::{
+        self,
+        prelude::{
+            Changed, Commands, Component, Entity, IntoScheduleConfigs, Query, Res, ResMut, Resource, With, Without,
+            World,
+        },
+    };
+    #[doc(no_inline)]
+    pub use serde::{Deserialize, Serialize};
+    #[doc(no_inline)]
+    pub use std::process::ExitCode;
+}

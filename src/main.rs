@@ -1,0 +1,5 @@
+//! The `floe` program.
+
+fn main() -> std::process::ExitCode {
+    floe::cli::floe()
+}

@@ -1,0 +1,3 @@
+//! The models that Floe ships. They use only what any user's model can.
+
+pub mod sea;

@@ -1,0 +1,106 @@
+//! Taking over the terminal, and giving it back whatever happens.
+
+use crate::{Error, Result, interrupt};
+use crossterm::{
+    cursor,
+    event::{self, DisableMouseCapture, EnableMouseCapture, Event, KeyCode, KeyEventKind, KeyModifiers},
+    execute,
+    terminal::{self, EnterAlternateScreen, LeaveAlternateScreen},
+};
+use ratatui::{Terminal, backend::CrosstermBackend, buffer::Buffer};
+use std::{
+    io::{self, BufWriter, Stdout, Write},
+    sync::{
+        Once,
+        atomic::{AtomicBool, Ordering},
+        mpsc::Sender,
+    },
+};
+
+static IS_TAKEN: AtomicBool = AtomicBool::new(false);
+
+/// The full screen, in raw mode, until this is dropped or any thread panics.
+pub(crate) struct Screen(Terminal<CrosstermBackend<BufWriter<WhileTaken>>>);
+
+/// Standard output that swallows what is drawn after a panic has given the terminal back.
+struct WhileTaken(Stdout);
+
+impl Write for WhileTaken {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let mut output = self.0.lock();
+        if IS_TAKEN.load(Ordering::SeqCst) {
+            output.write_all(bytes)?;
+            output.flush()?;
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Screen {
+    /// Takes the terminal, and sends what the user does to `inbox`.
+    pub fn open<Message: From<Event> + Send + 'static>(inbox: Sender<Message>, with_mouse: bool) -> Result<Self> {
+        static PANIC_HOOK: Once = Once::new();
+        PANIC_HOOK.call_once(|| {
+            let report = std::panic::take_hook();
+            std::panic::set_hook(Box::new(move |panic| {
+                restore();
+                report(panic);
+            }));
+        });
+        interrupt::listen();
+        let output = BufWriter::with_capacity(1 << 16, WhileTaken(io::stdout()));
+        let screen = Self(Terminal::new(CrosstermBackend::new(output)).map_err(failed)?);
+        IS_TAKEN.store(true, Ordering::SeqCst);
+        terminal::enable_raw_mode().map_err(failed)?;
+        execute!(io::stdout(), EnterAlternateScreen, cursor::Hide).map_err(failed)?;
+        if with_mouse {
+            execute!(io::stdout(), EnableMouseCapture).map_err(failed)?;
+        }
+        std::thread::spawn(move || while event::read().is_ok_and(|event| pass_on(event, &inbox)) {});
+        Ok(screen)
+    }
+
+    /// Draws a picture of the terminal's size. Only the cells that differ from the last picture are written.
+    pub fn draw(&mut self, picture: impl FnOnce(&mut Buffer)) -> Result<()> {
+        self.0.draw(|frame| picture(frame.buffer_mut())).map(drop).map_err(failed)
+    }
+}
+
+/// Returns whether anyone still listens.
+fn pass_on<Message: From<Event>>(event: Event, inbox: &Sender<Message>) -> bool {
+    match event {
+        // Windows reports each key twice.
+        Event::Key(key) if key.kind == KeyEventKind::Release => true,
+        Event::Key(key) if key.modifiers == KeyModifiers::CONTROL && key.code == KeyCode::Char('c') => {
+            interrupt::request();
+            inbox.send(Event::FocusLost.into()).is_ok()
+        }
+        event => inbox.send(event.into()).is_ok(),
+    }
+}
+
+fn failed(cause: io::Error) -> Error {
+    Error::writing("the terminal")(cause)
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        restore();
+    }
+}
+
+/// Gives the terminal back, if it is taken.
+pub(crate) fn restore() {
+    let mut output = io::stdout().lock();
+    if IS_TAKEN.swap(false, Ordering::SeqCst) {
+        // Nothing more can be done for a terminal that has gone. The mouse is apart because Windows refuses to free one
+        // that was never captured.
+        let _ = execute!(output, DisableMouseCapture);
+        let _ = execute!(output, LeaveAlternateScreen, cursor::Show);
+        let _ = terminal::disable_raw_mode();
+    }
+}

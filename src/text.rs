@@ -1,0 +1,93 @@
+//! Names and numbers as people type and read them.
+
+use crate::{Error, Result};
+use serde_json::Value;
+
+/// A name with its letter case, its hyphens and the space around it made not to matter.
+pub(crate) fn fold(name: &str) -> String {
+    name.trim().to_lowercase().replace('-', "_")
+}
+
+/// The place of a typed name among the known ones, or an error that suggests the nearest.
+pub(crate) fn find<S: AsRef<str>>(kind: &'static str, name: &str, known: impl IntoIterator<Item = S>) -> Result<usize> {
+    let (wanted, known) = (fold(name), Vec::from_iter(known));
+    let known: Vec<&str> = known.iter().map(AsRef::as_ref).collect();
+    if let Some(place) = known.iter().position(|known| fold(known) == wanted) {
+        return Ok(place);
+    }
+    let name = shortened(name);
+    let likeness = |known: &str| {
+        let contained = wanted.len() > 2 && known.contains(&wanted);
+        strsim::jaro_winkler(&fold(&name), known).max(if contained { 0.85 } else { 0.0 })
+    };
+    let nearest = known.iter().rev().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    let hint = match nearest {
+        Some(nearest) if likeness(nearest) > 0.8 => format!("; did you mean `{nearest}`?"),
+        Some(_) => format!("; choose from {}", known.join(", ")),
+        None => String::new(),
+    };
+    Err(Error::Unknown { kind, name, hint })
+}
+
+/// Users' text at a length fit for a message.
+pub(crate) fn shortened(text: &str) -> String {
+    text.char_indices().nth(60).map_or_else(|| text.into(), |(end, _)| format!("{}…", &text[..end]))
+}
+
+/// Text that cannot command a terminal: control codes other than the line feed are spelt out.
+pub(crate) fn harmless(text: &str) -> String {
+    let is_control =
+        |c: char| c.is_control() && c != '\n' || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let mut safe = String::with_capacity(text.len());
+    text.chars().for_each(|c| if is_control(c) { safe.extend(c.escape_default()) } else { safe.push(c) });
+    safe
+}
+
+/// The number as an integer, if it is exactly one.
+#[inline]
+pub(crate) fn whole(number: f64) -> Option<i64> {
+    Some(number as i64).filter(|&whole| whole as f64 == number && whole.unsigned_abs() <= 1 << 53)
+}
+
+/// A number as JSON, with no fraction if it is whole.
+pub(crate) fn json_number(number: f64) -> Value {
+    whole(number).map_or_else(|| number.into(), Value::from)
+}
+
+/// A value as a user would type it.
+pub(crate) fn bare(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        Value::Number(number) if number.is_f64() => number.as_f64().map(json_number).unwrap_or_default().to_string(),
+        other => other.to_string(),
+    }
+}
+
+/// A number to about four significant digits, and never fewer than its whole part.
+pub(crate) fn rounded(number: f64) -> String {
+    if number.fract() == 0.0 || !number.is_finite() {
+        return number.to_string();
+    }
+    let decimals = (3 - number.abs().log10().floor() as i32).clamp(0, 9) as usize;
+    format!("{number:.decimals$}")
+}
+
+/// Rows of cells in aligned columns, two spaces apart. The columns named in `right` are set flush right.
+pub(crate) fn table(rows: &[Vec<String>], right: &[usize]) -> String {
+    let width = |column: usize| rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max();
+    let widths: Vec<usize> = (0..).map_while(width).collect();
+    let line = |row: &Vec<String>| {
+        let cells = row.iter().zip(&widths).enumerate().map(|(column, (cell, &width))| {
+            if right.contains(&column) { format!("{cell:>width$}  ") } else { format!("{cell:width$}  ") }
+        });
+        format!("{}\n", cells.collect::<String>().trim_end())
+    };
+    rows.iter().map(line).collect()
+}
+
+/// "1 tick" or "2 ticks".
+pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    let count = count.try_into().unwrap_or(u64::MAX);
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

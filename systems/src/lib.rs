@@ -1,0 +1,3 @@
+//! The rules of Floe's worlds, a file to each system. Use them through the `floe` crate.
+
+pub mod sea;
