@@ -1,5 +1,7 @@
 //! Floe is a grid simulation engine on `bevy_ecs`: fast, exactly reproducible, and small.
 
+#![allow(dead_code)]
+
 #[cfg(feature = "cli")]
 pub mod cli;
 mod engine;

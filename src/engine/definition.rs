@@ -2,11 +2,11 @@
 
 use super::{
     Blueprint, Legend, Mark, Model, Settings,
+    erased::{AnyTyped, Typed},
     fields::FieldNames,
     layers::AnyLayer,
     legend::{Colour, Meaning, Tint},
     snapshot::Part,
-    typed::{AnyTyped, Typed},
 };
 use crate::{Error, Result, text};
 use bevy_ecs::{schedule::Schedule, world::World};

@@ -1,7 +1,9 @@
 //! The engine: what a model is, and how one runs.
 
+mod access;
 mod blueprint;
 mod definition;
+mod erased;
 mod events;
 mod fields;
 mod frame;

@@ -1,7 +1,7 @@
 //! A run of any model.
 
 use super::{
-    AnyModel, Event, Fields, Limits, Outcome, Settings, settings::Layout, typed::AnyAccess, view::UNREGISTERED,
+    AnyModel, Event, Fields, Limits, Outcome, Settings, access::AnyAccess, settings::Layout, view::UNREGISTERED,
 };
 use crate::{Error, Result, text};
 use bevy_ecs::{
