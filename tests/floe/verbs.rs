@@ -239,8 +239,8 @@ fn a_newborn_takes_the_lowest_free_slot_and_first_acts_in_the_next_phase() {
         world.each(RED, Order::Fixed, |world, actor| {
             turns.push(world.id(actor).number());
             if actor == old[0] {
-                [8500, 70, 4100].map(|slot| world.remove(old[slot]));
-                [(); 4].map(|()| world.spawn_anywhere(RED, |_| Default::default()));
+                [8500, 70, 4100].into_iter().for_each(|slot| world.remove(old[slot]));
+                assert!((0..4).all(|_| world.spawn_anywhere(RED, |_| Default::default()).is_some()));
             }
         });
         assert_eq!(turns, (1..=9000).filter(|id| ![71, 4101, 8501].contains(id)).collect::<Vec<_>>());
