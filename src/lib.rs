@@ -28,7 +28,7 @@ pub use floe_components::{
     Actor, ActorId, Actors, Aim, Alive, Cell, Components, Decimal, Dice, Grid, Group, Health, Layer, Neighbourhood,
     Neighbours, Offset, Order, PlaceError, Position, Shape, Sight, Species, Stage, Walk, Walked, params,
 };
-pub use models::sea;
+pub use models::{sea, valley};
 
 /// All that a model's file needs: `use floe::prelude::*;`.
 pub mod prelude {

@@ -8,7 +8,7 @@ mod run;
 mod watch;
 mod world;
 
-use crate::{AnyModel, Error, Model, Result, interrupt, sea::Sea, text};
+use crate::{AnyModel, Error, Model, Result, interrupt, sea::Sea, text, valley::Valley};
 use args::{Cli, Command};
 use clap::{CommandFactory, FromArgMatches};
 use std::{
@@ -31,7 +31,7 @@ pub fn main_with<M: Model>(arguments: impl IntoIterator<Item = impl Into<OsStrin
 /// The `floe` program.
 #[doc(hidden)]
 pub fn floe() -> ExitCode {
-    let models = [AnyModel::of::<Sea>()].into_iter().collect::<Result<Vec<_>>>();
+    let models = [AnyModel::of::<Sea>(), AnyModel::of::<Valley>()].into_iter().collect::<Result<Vec<_>>>();
     exit_code(models.and_then(|models| execute(Cli::command(), std::env::args_os(), &models)))
 }
 

@@ -44,7 +44,7 @@ pub trait Model: Params {
         _species: Species,
         _cell: Cell,
         _components: &Self::Components,
-    ) -> Result<(), String> {
+    ) -> Result<(), &'static str> {
         Ok(())
     }
 }
@@ -67,7 +67,8 @@ impl<M: Model> Setup<'_, '_, M> {
     /// Puts an actor with these components on a cell, if the model [admits](Model::admit) it there.
     #[inline]
     pub fn place_as(&mut self, species: Species, cell: Cell, components: M::Components) -> Result<Actor> {
-        self.params.admit(self.actors, species, cell, &components).map_err(Error::Invalid)?;
+        let admitted = self.params.admit(self.actors, species, cell, &components);
+        admitted.map_err(|why| Error::Invalid(format!("at {cell}, {why}")))?;
         Ok(self.actors.spawn(species, cell, components)?)
     }
 

@@ -5,7 +5,7 @@ use super::{
     columns::{Slices, split},
     pool::Pending,
 };
-use crate::{Actor, Alive, Grid, Group, Position};
+use crate::{Actor, Alive, Dice, Grid, Group, Position};
 use bevy_ecs::{
     archetype::Archetypes,
     change_detection::DetectChangesMut,
@@ -47,6 +47,12 @@ impl<C: Components> Stage<'_, '_, C> {
     #[inline(always)]
     pub fn each(&mut self, group: impl Into<Group>, order: Order, turn: impl FnMut(&mut Actors<C>, Actor)) {
         self.act(|actors| actors.each(group, order, turn));
+    }
+
+    /// The world's dice.
+    #[inline]
+    pub fn dice(&mut self) -> &mut Dice {
+        self.grid.dice()
     }
 
     /// Runs a rule with the actors open to it.

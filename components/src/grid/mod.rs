@@ -51,6 +51,11 @@ impl ActorId {
     pub const fn number(self) -> u64 {
         self.number
     }
+
+    /// Whose life it is, or was.
+    pub const fn species(self) -> Species {
+        self.species
+    }
 }
 
 enum Cells {
@@ -150,6 +155,18 @@ impl Grid {
     #[inline]
     pub fn actors(&self, group: impl Into<Group>) -> impl Iterator<Item = Actor> {
         self.members(group).flat_map(|species| self.roster(species).actors())
+    }
+
+    /// The cell of each of [`Grid::actors`].
+    #[inline]
+    pub fn cells(&self, group: impl Into<Group>) -> impl Iterator<Item = Cell> {
+        self.actors(group).map(|actor| self.cell(actor))
+    }
+
+    /// The living member of a species that has the lowest slot.
+    #[inline]
+    pub fn first(&self, species: Species) -> Option<Actor> {
+        self.roster(species).actors().next()
     }
 
     /// The dead of a species or group that lie where they [fell](crate::Actors::fell).

@@ -1,0 +1,78 @@
+//! The expert: it ranks every move and throw by a hunch, and then plays the best few out in its head, many times over.
+//!
+//! Its effort is counted in imagined steps and its dice always start alike, so its choice depends on the board alone.
+
+mod daydream;
+mod hunch;
+mod sketch;
+
+pub use hunch::Weights;
+
+use super::{Board, Move, Orders, Play, Throw, ground::Ground};
+use daydream::Daydream;
+use floe_components::Dice;
+use hunch::Hunches;
+use sketch::Sketch;
+
+/// The plays that are tried out. Half are dropped after each round.
+const SHORTLIST: usize = 16;
+/// A play whose hunch is below this share of the best is not worth trying.
+const PROMISING: f32 = 0.8;
+/// The ticks of one daydream.
+const HORIZON: usize = 8;
+/// The imagined penguin steps of one round, in a valley as crowded as a fresh default one.
+const EFFORT: f32 = 400_000.0;
+const CROWDED: f32 = 0.42;
+
+pub(super) fn choose(board: &Board, orders: Orders) -> Play {
+    let sketch = Sketch::of(board);
+    let mut hunches = Hunches::new(&sketch, &Weights::FITTED);
+    let mut shortlist = shortlist(&sketch, &mut hunches, orders);
+    let crowding = (sketch.flock.len() as f32 / sketch.spots() as f32 / CROWDED).min(1.0);
+    let (mut dice, mut daydream) = (Dice::new(0), Daydream::default());
+    let steps = (EFFORT * crowding * crowding) as usize / (HORIZON * (sketch.flock.len() + 1));
+    if steps >= 8 * shortlist.len() {
+        shortlist.iter_mut().for_each(|(_, worth)| *worth = 0.0);
+        while shortlist.len() > 1 {
+            for _ in 0..steps / shortlist.len() {
+                // Each play meets the same luck, so that their differences show sooner.
+                let luck = dice.bits();
+                for (play, worth) in &mut shortlist {
+                    *worth += daydream.play_out(&sketch, &mut hunches, Some(*play), HORIZON, luck).worth();
+                }
+            }
+            shortlist.sort_by(|a, b| b.1.total_cmp(&a.1));
+            shortlist.truncate(shortlist.len().div_ceil(2));
+        }
+    }
+    shortlist[0].0
+}
+
+/// The most promising plays that keep to the orders, each with its hunch, the best first.
+fn shortlist(sketch: &Sketch, hunches: &mut Hunches, orders: Orders) -> Vec<(Play, f32)> {
+    let (worths, mut plays) = (hunches.of_all_plays(sketch.player, &sketch.flock), Vec::new());
+    for (step, worths) in Move::ALL.into_iter().zip(worths) {
+        let is_a_stand_too = step != Move::Stand && sketch.after(sketch.player, step) == sketch.player;
+        if orders.step.map_or(!is_a_stand_too, |ordered| ordered == step) {
+            let throws = Throw::ALL.into_iter().zip(worths.into_iter().flatten()).zip(sketch.use_afar);
+            let throws = throws.filter(|((throw, _), _)| orders.throw.is_none_or(|ordered| ordered == *throw));
+            plays.extend(throws.map(|((throw, worth), afar)| (Play { step, throw }, worth * (1.0 + afar))));
+        }
+    }
+    plays.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let promising = plays.partition_point(|(_, worth)| *worth > PROMISING * plays[0].1);
+    plays.truncate(promising.clamp(1, SHORTLIST));
+    plays
+}
+
+impl Weights {
+    /// The share of games from this board that hunches alone would win, by a few daydreams. For fitting.
+    pub fn wins(&self, board: &Board, dice: &mut Dice) -> f32 {
+        const GAMES: u16 = 16;
+        const TICKS: usize = 100;
+        let (sketch, mut daydream) = (Sketch::of(board), Daydream::default());
+        let mut hunches = Hunches::new(&sketch, self);
+        let games = (0..GAMES).map(|_| daydream.play_out(&sketch, &mut hunches, None, TICKS, dice.bits()).survival);
+        games.sum::<f32>() / f32::from(GAMES)
+    }
+}

@@ -1,0 +1,32 @@
+//! The player's phase.
+
+use super::{computer::decide, Dweller, Move, Orders, PENGUINS, Turn, Valley, ground::Ground, living_player};
+use bevy_ecs::system::{Res, ResMut};
+use floe_components::{Actor, Actors, Stage};
+
+/// The player makes the move that was ordered, or else the computer's.
+pub fn move_player(mut valley: Stage<Dweller>, rules: Res<Valley>, mut orders: ResMut<Orders>, mut turn: ResMut<Turn>) {
+    *turn = Turn::default();
+    let Some(player) = living_player(&valley) else { return };
+    valley.act(|valley| {
+        let step = orders.step.unwrap_or_else(|| {
+            let play = decide(valley, &rules, player, *orders);
+            orders.throw = Some(play.throw);
+            play.step
+        });
+        turn.step = Some(step);
+        step_player(valley, player, step);
+    });
+}
+
+/// A step into a protrusion or the cliff is a stand, and a step onto a penguin is the player's last.
+#[inline]
+pub fn step_player(valley: &mut Actors<Dweller>, player: Actor, step: Move) {
+    let (from, to) = (valley.cell(player), valley.after(valley.cell(player), step));
+    if to != from {
+        valley.shift(player, to - from);
+        if valley.cells(PENGUINS).any(|cell| cell == to) {
+            valley.fell(player);
+        }
+    }
+}
