@@ -21,7 +21,8 @@ fn main() -> floe::Result<()> {
             for _ in 0..DEALS {
                 let seed = dice.bits() | 1 << 40;
                 game.reset(&settings, seed)?;
-                let [up, down] = game.on_board(|board| [1.0, -1.0].map(|sign| nudged(sign).wins(board, &mut Dice::new(seed))))?;
+                let [up, down] =
+                    game.on_board(|board| [1.0, -1.0].map(|sign| nudged(sign).wins(board, &mut Dice::new(seed))))?;
                 slope.iter_mut().zip(nudges).for_each(|(slope, nudge)| *slope += (up - down) * nudge.signum());
                 won += (up + down) / 2.0;
             }

@@ -79,6 +79,10 @@ impl Error {
         Self::InFile { path: path.into(), line, cause: Box::new(self) }
     }
 
+    pub(crate) fn in_file_unless_placed(self, path: &Path) -> Self {
+        if matches!(self, Self::InFile { .. } | Self::Io { .. }) { self } else { self.in_file(path, None) }
+    }
+
     pub(crate) fn reading(path: impl AsRef<Path>) -> impl Fn(io::Error) -> Self {
         move |cause| Self::Io { action: "read", path: path.as_ref().into(), cause }
     }

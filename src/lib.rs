@@ -6,14 +6,21 @@
 pub mod cli;
 mod engine;
 mod error;
+mod files;
 #[cfg(feature = "cli")]
 mod interrupt;
 mod models;
+#[cfg(feature = "cli")]
+mod outputs;
+#[cfg(feature = "cli")]
+mod pictures;
 mod results;
+mod scenario;
 mod tables;
 #[cfg(feature = "cli")]
 mod terminal;
 mod text;
+mod trace;
 
 pub use bevy_ecs;
 #[cfg(feature = "cli")]
@@ -29,6 +36,7 @@ pub use floe_components::{
     Neighbours, Offset, Order, PlaceError, Position, Shape, Sight, Species, Stage, Walk, Walked, params,
 };
 pub use models::{sea, valley};
+pub use scenario::assert_scenarios;
 
 /// All that a model's file needs: `use floe::prelude::*;`.
 pub mod prelude {

@@ -1,6 +1,6 @@
 //! CSV tables, written as a run goes.
 
-use crate::{AnySimulation, Group, text};
+use crate::{AnySimulation, Group, Outcome, text};
 use serde_json::Value;
 use std::io::{self, Write};
 
@@ -10,7 +10,7 @@ pub(crate) trait Witness: Send {
     fn note(&mut self, simulation: &AnySimulation) -> io::Result<()>;
 
     /// Writes whatever is still held back.
-    fn finish(&mut self) -> io::Result<()>;
+    fn finish(&mut self, outcome: Outcome) -> io::Result<()>;
 }
 
 /// Writes CSV rows a field at a time.
@@ -92,7 +92,7 @@ impl<W: Write + Send> Witness for Series<W> {
         self.0.end_row()
     }
 
-    fn finish(&mut self) -> io::Result<()> {
+    fn finish(&mut self, _: Outcome) -> io::Result<()> {
         self.0.flush()
     }
 }
@@ -122,7 +122,7 @@ impl<W: Write + Send> Witness for Census<W> {
         })
     }
 
-    fn finish(&mut self) -> io::Result<()> {
+    fn finish(&mut self, _: Outcome) -> io::Result<()> {
         self.0.flush()
     }
 }

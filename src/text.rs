@@ -91,3 +91,13 @@ pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     let count = count.try_into().unwrap_or(u64::MAX);
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
+
+/// Words as a shell would have to be given them.
+pub(crate) fn command_line<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    let is_plain =
+        |word: &str| !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_./=:,".contains(c));
+    let quoter = shlex::Quoter::new().allow_nul(true);
+    let quoted =
+        words.into_iter().map(|word| if is_plain(word) { word.into() } else { quoter.quote(word).unwrap_or_default() });
+    quoted.collect::<Vec<_>>().join(" ")
+}

@@ -17,24 +17,41 @@ pub(super) enum Command {
     /// Show a world live
     #[command(after_help = "Example:\n  floe watch sea --tps 20 --set whales=3")]
     Watch(WatchArgs),
+    /// Play the valley
+    #[command(after_help = "Example:\n  floe play --mini")]
+    Play(PlayArgs),
     /// Run a world at full speed and print the result
     #[command(after_help = "Example:\n  floe run sea --seed 1 --set fish_spawn_rate=16 --series sea.csv")]
     Run(RunArgs),
     /// List a model's parameters, species and metrics
-    #[command(after_help = "Example:\n  floe params sea")]
+    #[command(after_help = "Example:\n  floe params sea --toml > my-sea.toml")]
     Params(ParamsArgs),
+    /// Run scripted scenarios and check what they expect
+    #[command(after_help = "Example:\n  floe test scenarios")]
+    Test(TestArgs),
+    /// Play a recording back, or draw it
+    #[command(
+        after_help = "Example:\n  floe run sea --ticks 100 --record sea.rec\n  floe replay sea.rec --gif sea.gif"
+    )]
+    Replay(ReplayArgs),
+    /// Print the script that completes commands in a shell
+    #[command(after_help = "Example:\n  source <(floe completions bash)")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 /// Which world, and how it starts.
 #[derive(Args, Clone, Default)]
 #[command(allow_negative_numbers = true)]
 pub(super) struct WorldArgs {
-    /// A model's name
+    /// A model's name, a scenario file or a save
     pub world: Option<PathBuf>,
     /// The seed of the dice
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
-    /// The tick limit
+    /// The tick limit; from a save, this many more ticks
     #[arg(long, value_name = "N")]
     pub ticks: Option<u64>,
     /// Set a parameter (repeatable)
@@ -46,12 +63,44 @@ pub(super) struct WorldArgs {
     /// Run to the tick limit, past the model's ending
     #[arg(long)]
     pub keep_going: bool,
+    /// The threads to work on; no result depends on it [default: all cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+}
+
+/// What is kept of a run.
+#[derive(Args, Default)]
+pub(super) struct KeepArgs {
+    /// Save the state at the end, also when interrupted
+    #[arg(long, value_name = "FILE")]
+    pub save: Option<PathBuf>,
+    /// Save every Nth tick as well
+    #[arg(long, value_name = "N", requires = "save")]
+    pub save_every: Option<NonZeroU64>,
+    /// Record every frame, for `replay`
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+}
+
+/// The tables and the chart of a run.
+#[derive(Args, Default)]
+pub(super) struct TableArgs {
+    /// Write the metrics of each tick
+    #[arg(long, value_name = "FILE.csv")]
+    pub series: Option<PathBuf>,
+    /// Write the living actors, at the end or as often as --every says
+    #[arg(long, value_name = "FILE.csv")]
+    pub actors: Option<PathBuf>,
+    /// Write only every Nth tick to the tables, and the last
+    #[arg(long, value_name = "N")]
+    pub every: Option<NonZeroU64>,
+    /// Draw a chart of the metrics
+    #[arg(long, value_name = "FILE.svg")]
+    pub plot: Option<PathBuf>,
 }
 
 #[derive(Args)]
-pub(super) struct WatchArgs {
-    #[command(flatten)]
-    pub world: WorldArgs,
+pub(super) struct ShowArgs {
     /// Ticks a second, or `max` [default: 5]
     #[arg(long, value_name = "N|max")]
     pub tps: Option<Pace>,
@@ -61,27 +110,84 @@ pub(super) struct WatchArgs {
 }
 
 #[derive(Args)]
+pub(super) struct WatchArgs {
+    #[command(flatten)]
+    pub world: WorldArgs,
+    #[command(flatten)]
+    pub show: ShowArgs,
+    #[command(flatten)]
+    pub keep: KeepArgs,
+}
+
+#[derive(Args)]
+pub(super) struct PlayArgs {
+    #[command(flatten)]
+    pub world: WorldArgs,
+    /// Ask line by line, as when the input or the output is no terminal
+    #[arg(long)]
+    pub classic: bool,
+    /// Play the mini game: 2 penguins on 3 × 5 cells
+    #[arg(long)]
+    pub mini: bool,
+    #[command(flatten)]
+    pub keep: KeepArgs,
+}
+
+#[derive(Args)]
 pub(super) struct RunArgs {
     #[command(flatten)]
     pub world: WorldArgs,
     /// Print the result as one JSON object
     #[arg(long)]
     pub json: bool,
-    /// Write the metrics of each tick
-    #[arg(long, value_name = "FILE.csv")]
-    pub series: Option<PathBuf>,
-    /// Write the living actors, at the end or as often as --every says
-    #[arg(long, value_name = "FILE.csv")]
-    pub actors: Option<PathBuf>,
-    /// Write only every Nth tick, and the last
-    #[arg(long, value_name = "N")]
-    pub every: Option<NonZeroU64>,
+    #[command(flatten)]
+    pub tables: TableArgs,
+    #[command(flatten)]
+    pub keep: KeepArgs,
 }
 
 #[derive(Args)]
 pub(super) struct ParamsArgs {
     /// The model [default: all]
     pub model: Option<String>,
+    /// Print a commented scenario file to start from
+    #[arg(long, conflicts_with = "schema")]
+    pub toml: bool,
+    /// Print a JSON Schema of the model's scenario files, for editors
+    #[arg(long)]
+    pub schema: bool,
+}
+
+#[derive(Args)]
+pub(super) struct TestArgs {
+    /// Scenario files, or folders of them
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Run each script once, with this seed
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Set a parameter (repeatable)
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    pub set: Vec<(String, String)>,
+    /// Show one scenario step by step
+    #[arg(long)]
+    pub watch: bool,
+    #[command(flatten)]
+    pub show: ShowArgs,
+}
+
+#[derive(Args)]
+pub(super) struct ReplayArgs {
+    /// A file made with --record
+    pub recording: PathBuf,
+    /// Draw an animation instead of showing it
+    #[arg(long, value_name = "FILE.gif")]
+    pub gif: Option<PathBuf>,
+    /// Draw only every Nth frame, and the last
+    #[arg(long, value_name = "N", requires = "gif")]
+    pub every: Option<NonZeroU64>,
+    #[command(flatten)]
+    pub show: ShowArgs,
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {

@@ -1,10 +1,12 @@
 //! The command line, for Floe's own program and for any program built on one model.
 
 mod args;
-mod outputs;
+mod claims;
 mod params;
+mod play;
 mod progress;
 mod run;
+mod test;
 mod watch;
 mod world;
 
@@ -24,7 +26,9 @@ pub fn main<M: Model>() -> ExitCode {
 
 /// As [`main`], with these arguments. The first is the program's name.
 pub fn main_with<M: Model>(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-    let command = Cli::command().name(M::NAME).about(M::ABOUT);
+    // The examples are of Floe's own worlds.
+    let command = Cli::command().name(M::NAME).about(M::ABOUT).mut_subcommands(|command| command.after_help(None));
+    let command = command.mut_subcommand("play", |play| play.hide(true));
     exit_code(AnyModel::of::<M>().and_then(|model| execute(command, arguments, &[model])))
 }
 
@@ -47,11 +51,21 @@ fn execute(
     arguments: impl IntoIterator<Item = impl Into<OsString>>,
     models: &[AnyModel],
 ) -> Result<Verdict> {
-    let matches = command.get_matches_from(arguments.into_iter().map(Into::into));
+    let arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
+    let program = arguments.first().map_or(command.get_name().into(), |program| program.to_string_lossy().into_owned());
+    let matches = command.clone().get_matches_from(arguments);
     match Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command {
         Command::Watch(args) => watch::watch(&args, models),
+        Command::Play(args) => play::play(&args, models),
         Command::Run(args) => run::run(&args, models),
         Command::Params(args) => params::params(&args, models),
+        Command::Test(args) => test::test(&args, models, &program),
+        Command::Replay(args) => watch::replay(&args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut command.clone(), command.get_name(), &mut script);
+            io::stdout().write_all(&script).map_err(Error::writing("standard output")).map(|()| Verdict::Done)
+        }
     }
 }
 

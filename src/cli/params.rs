@@ -1,7 +1,11 @@
 //! `floe params`
 
-use super::{Verdict, args::ParamsArgs, print, world::find_model};
-use crate::{AnyModel, Result, text};
+use super::{Verdict, args::ParamsArgs, print};
+use crate::{
+    AnyModel, Error, Result,
+    scenario::{find_model, schema, template},
+    text,
+};
 use floe_components::params::ParamSpec;
 
 pub(super) fn params(args: &ParamsArgs, models: &[AnyModel]) -> Result<Verdict> {
@@ -9,7 +13,12 @@ pub(super) fn params(args: &ParamsArgs, models: &[AnyModel]) -> Result<Verdict> 
         Some(name) => std::slice::from_ref(find_model(name, models)?),
         None => models,
     };
-    print(&models.iter().map(describe).collect::<Vec<_>>().join("\n"))?;
+    print(&match models {
+        [model] if args.toml => template(model),
+        [model] if args.schema => format!("{:#}\n", schema(model)),
+        _ if args.toml || args.schema => return Err(Error::invalid("name the model, such as `sea`")),
+        _ => models.iter().map(describe).collect::<Vec<_>>().join("\n"),
+    })?;
     Ok(Verdict::Done)
 }
 

@@ -24,6 +24,7 @@ pub struct Blueprint<M: Model> {
     pub(super) metrics: Vec<Metric>,
     pub(super) endings: Vec<Ending>,
     pub(super) summary: Option<Gauge<String>>,
+    pub(super) phase: Option<[&'static str; 2]>,
     pub(super) ticks: u64,
 }
 
@@ -77,6 +78,7 @@ impl<M: Model> Blueprint<M> {
             metrics: Vec::new(),
             endings: Vec::new(),
             summary: None,
+            phase: None,
             ticks: 10_000,
         };
         M::declare(&mut model);
@@ -137,6 +139,11 @@ impl<M: Model> Blueprint<M> {
         measure: impl Fn(&View<M>) -> N + Send + Sync + 'static,
     ) {
         self.metrics.push(Metric { name, about, gauge: gauge(move |view| measure(view).real()) });
+    }
+
+    /// Names the two metrics that the viewer plots against each other. Without this, the first two.
+    pub fn phase_plot(&mut self, prey: &'static str, predator: &'static str) {
+        self.phase = Some([prey, predator]);
     }
 
     /// Ends a run, with this outcome, once the condition holds. The first declared has precedence.

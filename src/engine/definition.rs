@@ -6,7 +6,7 @@ use super::{
     fields::FieldNames,
     layers::AnyLayer,
     legend::{Colour, Meaning, Tint},
-    snapshot::Part,
+    snapshot::{Part, encode},
 };
 use crate::{Error, Result, text};
 use bevy_ecs::{schedule::Schedule, world::World};
@@ -25,6 +25,9 @@ pub(crate) struct Ending {
     pub outcome: &'static str,
     pub(super) gauge: Gauge<bool>,
 }
+
+#[derive(Clone, Debug)]
+pub(crate) struct Input(pub(super) Vec<u8>);
 
 pub(crate) struct Definition {
     pub name: &'static str,
@@ -97,6 +100,12 @@ impl AnyModel {
         self.0.metrics.iter().map(|metric| metric.name)
     }
 
+    /// The names of [`AnySimulation::quantities`](super::AnySimulation::quantities).
+    pub(crate) fn quantities(&self) -> Vec<String> {
+        let means = self.metrics().map(|name| format!("mean_{name}"));
+        ["ticks"].into_iter().chain(self.metrics()).map(String::from).chain(means).collect()
+    }
+
     /// The species with this name.
     pub fn species(&self, name: &str) -> Result<Species> {
         text::find("species", name, &self.0.species).map(Species::new)
@@ -110,6 +119,13 @@ impl AnyModel {
     /// Its tick limit where a user sets none.
     pub fn tick_limit(&self) -> u64 {
         self.0.ticks
+    }
+
+    /// A value of its [input resource](Blueprint::input).
+    pub(crate) fn input(&self, value: &serde_json::Value) -> Result<Input> {
+        let input = self.0.input.as_ref().ok_or_else(|| Error::Invalid(format!("`{}` takes no input", self.name())))?;
+        let bytes = encode(value).and_then(|bytes| (input.load)(&mut World::new(), &bytes).map(|()| bytes));
+        bytes.map(Input).map_err(Error::Invalid)
     }
 
     pub(crate) fn all_species(&self) -> impl Iterator<Item = Species> + use<> {
@@ -139,7 +155,10 @@ fn legend<M: Model>(model: &Blueprint<M>) -> Legend {
     }
     let tints =
         model.layers.iter().filter_map(|layer| Some(Tint { name: layer.name().into(), colour: layer.tint_colour()? }));
-    Legend { marks, tints: tints.collect(), metrics: model.metrics.iter().map(|metric| metric.name.into()).collect() }
+    let metrics: Vec<String> = model.metrics.iter().map(|metric| metric.name.into()).collect();
+    let phase =
+        model.phase.map(|axes| axes.map(|name| metrics.iter().position(|metric| metric == name).unwrap_or(usize::MAX)));
+    Legend { marks, tints: tints.collect(), phase, metrics }
 }
 
 impl Definition {
@@ -165,6 +184,9 @@ impl Definition {
         let glyphs = || self.legend.marks.iter().map(|mark| mark.glyph);
         if let Some(glyph) = glyphs().find(|glyph| glyph.is_whitespace() || glyph.is_control()) {
             return Err(format!("has the glyph {glyph:?}, which a map could not show: choose a visible one"));
+        }
+        if !self.legend.is_sound() {
+            return Err("has a phase plot of a metric that it does not declare".into());
         }
         if self.legend.marks.len() > 255 || self.layers.len() > 32 {
             return Err("has more than 255 glyphs or 32 layers".into());

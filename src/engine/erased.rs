@@ -15,9 +15,9 @@ use serde_json::Value;
 pub(super) trait AnyTyped: Send + Sync {
     fn schedule(&self) -> Schedule;
     fn layout(&self, values: &[Value]) -> Result<Layout>;
-    fn check_start(&self, values: &[Value]) -> Result<()>;
+    fn check_start(&self, layout: &Layout) -> Result<()>;
     fn install(&self, world: &mut World) -> Box<dyn AnyAccess>;
-    fn set_params(&self, world: &mut World, values: &[Value]) -> Result<()>;
+    fn set_params(&self, world: &mut World, layout: &Layout) -> Result<()>;
     fn fields(&self, world: &World, names: &FieldNames, actor: Actor) -> Fields;
     fn save_components(&self, world: &World) -> Result<Vec<u8>, String>;
     /// The components that every actor has.
@@ -31,8 +31,9 @@ impl<M: Model> Typed<M> {
         Self(species)
     }
 
-    fn params(values: &[Value]) -> Result<M> {
-        M::from_values(values).map_err(|name| Error::Invalid(format!("the type of `{name}` cannot hold that value")))
+    fn params(layout: &Layout) -> Result<&M> {
+        let foreign = || Error::Invalid(format!("these are the settings of another model than `{}`", M::NAME));
+        layout.params.downcast_ref().ok_or_else(foreign)
     }
 
     fn components(world: &World, grid: &Grid, actor: Actor) -> M::Components {
@@ -46,15 +47,21 @@ impl<M: Model> AnyTyped for Typed<M> {
         Blueprint::<M>::declared().schedule
     }
 
-    fn check_start(&self, values: &[Value]) -> Result<()> {
-        Self::params(values)?.check().map_err(Error::Invalid)
+    fn check_start(&self, layout: &Layout) -> Result<()> {
+        Self::params(layout)?.check().map_err(Error::Invalid)
     }
 
     fn layout(&self, values: &[Value]) -> Result<Layout> {
-        let params = Self::params(values)?;
+        let unfit = |name| Error::Invalid(format!("the type of `{name}` cannot hold that value"));
+        let params = M::from_values(values).map_err(unfit)?;
         let starting = self.0.iter().map(|species| species.starts.as_ref().map_or(0, |count| count(&params)));
         let most = self.0.iter().map(|species| species.most.as_ref().map_or(u64::MAX, |count| count(&params)));
-        Ok(Layout { shape: params.shape(), starting: starting.collect(), most: most.collect() })
+        Ok(Layout {
+            shape: params.shape(),
+            starting: starting.collect(),
+            most: most.collect(),
+            params: std::sync::Arc::new(params),
+        })
     }
 
     fn install(&self, world: &mut World) -> Box<dyn AnyAccess> {
@@ -63,8 +70,8 @@ impl<M: Model> AnyTyped for Typed<M> {
         Box::new(Access::<M>::new(world))
     }
 
-    fn set_params(&self, world: &mut World, values: &[Value]) -> Result<()> {
-        *world.resource_mut() = Self::params(values)?;
+    fn set_params(&self, world: &mut World, layout: &Layout) -> Result<()> {
+        world.resource_mut::<M>().clone_from(Self::params(layout)?);
         Ok(())
     }
 

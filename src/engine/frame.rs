@@ -1,19 +1,19 @@
 //! A picture of a world at one tick, copied out so that it can be drawn while the run goes on.
 
 use super::{AnySimulation, Legend, Mark, legend::Meaning};
-use floe_components::Shape;
-use std::{
-    fmt::{self, Write},
-    sync::Arc,
-};
+use floe_components::{Shape, Species};
+use std::{fmt, sync::Arc};
 
 /// What each cell shows at one tick, and the metrics. It prints as a map: a glyph for each cell.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Frame {
     pub(crate) legend: Arc<Legend>,
     pub(crate) shape: Shape,
+    pub(crate) seed: u64,
     pub(crate) tick: u64,
     pub(crate) metrics: Vec<f64>,
+    /// For each of the legend's marks, how many actors or cells have it, hidden ones included. The empty cell has 0.
+    pub(crate) counts: Vec<u32>,
     /// For each cell in reading order, its place among the legend's marks.
     pub(crate) marks: Vec<u8>,
     /// For each cell, 0 or its tint's place × [`Legend::SHADES`] + its shade. Empty if the legend has no tint.
@@ -33,14 +33,7 @@ impl Frame {
 
 impl fmt::Display for Frame {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let mut line = String::new();
-        for row in self.marks.chunks(self.shape.cols() as usize) {
-            line.clear();
-            line.extend(row.iter().flat_map(|&mark| [' ', self.legend.marks[usize::from(mark)].glyph]).skip(1));
-            f.write_str(&line)?;
-            f.write_char('\n')?;
-        }
-        Ok(())
+        f.write_str(&self.legend.text(&self.marks, self.shape))
     }
 }
 
@@ -71,6 +64,21 @@ impl AnySimulation {
                 grid.remains(species).for_each(|actor| marks[shape.index(grid.cell(actor))] = mark);
             }
         }
-        Frame { legend, shape, tick: grid.tick(), metrics: self.metrics().collect(), marks, shades }
+        let counts = legend.marks.iter().map(|mark| match mark.meaning {
+            Meaning::Empty => 0,
+            Meaning::Actor(species) => grid.count(Species::new(species.into())),
+            Meaning::Remains(species) => grid.remains(Species::new(species.into())).count() as u32,
+            Meaning::Value { layer, number } => model.layers[usize::from(layer)].count(world, number),
+        });
+        Frame {
+            counts: counts.collect(),
+            legend,
+            shape,
+            seed: grid.seed(),
+            tick: grid.tick(),
+            metrics: self.metrics().collect(),
+            marks,
+            shades,
+        }
     }
 }

@@ -91,9 +91,12 @@ pub(crate) trait AnyLayer: Send + Sync {
     fn value_type(&self) -> &'static str;
     /// The name, glyph, colour and number of each marked value.
     fn marks(&self) -> Vec<(String, char, Colour, f64)>;
+    /// If it has marks, the number that a cell of a map holds where it shows none of them.
+    fn unmarked(&self) -> Option<f64>;
     fn tint_colour(&self) -> Option<Colour>;
     fn sow(&self, world: &mut World);
     fn number_at(&self, world: &World, cell: Cell) -> f64;
+    fn count(&self, world: &World, number: f64) -> u32;
     fn set_numbers(
         &self,
         world: &mut World,
@@ -127,6 +130,12 @@ impl<T: LayerValue> AnyLayer for LayerBlueprint<T> {
         self.marks.iter().map(|(value, glyph, colour)| (name(value), *glyph, *colour, self.number(*value))).collect()
     }
 
+    fn unmarked(&self) -> Option<f64> {
+        let is_unmarked =
+            |&number: &f64| self.value(number).is_ok_and(|value| self.marks.iter().all(|mark| mark.0 != value));
+        (0..=self.marks.len()).map(|number| number as f64).find(is_unmarked).filter(|_| !self.marks.is_empty())
+    }
+
     fn tint_colour(&self) -> Option<Colour> {
         self.tint.as_ref().map(|(colour, _)| *colour).or(self.marks.is_empty().then_some(Colour::Green))
     }
@@ -136,6 +145,10 @@ impl<T: LayerValue> AnyLayer for LayerBlueprint<T> {
         let layer = (self.sow)(world, &mut dice);
         *world.resource_mut::<Grid>().dice() = dice;
         world.insert_resource(layer);
+    }
+
+    fn count(&self, world: &World, number: f64) -> u32 {
+        self.value(number).map_or(0, |wanted| world.resource::<Layer<T>>().count(|value| value == wanted))
     }
 
     fn number_at(&self, world: &World, cell: Cell) -> f64 {

@@ -31,7 +31,7 @@ impl Colour {
             Self::Orange => 172,
             Self::Pink => 169,
             Self::Green => 36,
-            Self::Red => 160,
+            Self::Red => 196,
             Self::Blue => 27,
             Self::Yellow => 142,
             Self::Grey => 244,
@@ -77,6 +77,8 @@ pub(crate) struct Legend {
     pub marks: Vec<Mark>,
     pub tints: Vec<Tint>,
     pub metrics: Vec<String>,
+    /// The metrics across and up the phase plot, if the model names them.
+    pub phase: Option<[usize; 2]>,
 }
 
 impl Legend {
@@ -84,6 +86,36 @@ impl Legend {
 
     /// The strengths that a tint can have, besides none.
     pub const SHADES: u8 = 4;
+
+    /// Whether it refers only to what it has.
+    pub fn is_sound(&self) -> bool {
+        let is_visible = |mark: &Mark| !mark.glyph.is_control();
+        !self.marks.is_empty()
+            && self.marks.iter().all(is_visible)
+            && self.phase.iter().flatten().all(|&metric| metric < self.metrics.len())
+    }
+
+    /// The glyphs of these marks, a line to a row.
+    pub fn text(&self, marks: &[u8], shape: floe_components::Shape) -> String {
+        let mut text = String::with_capacity(2 * marks.len());
+        for row in marks.chunks(shape.cols() as usize) {
+            row.iter().for_each(|&mark| text.extend([self.marks[usize::from(mark)].glyph, ' ']));
+            text.pop();
+            text.push('\n');
+        }
+        text
+    }
+
+    /// The colour of the species or layer that a metric is named most like, as `wolves` is like `wolf`.
+    pub fn colour_of_metric(&self, metric: usize) -> Colour {
+        let likeness = |name: &str| name.bytes().zip(self.metrics[metric].bytes()).take_while(|(a, b)| a == b).count();
+        let marks = self.marks.iter().skip(1).map(|mark| (likeness(&mark.name), mark.colour));
+        let named = marks.chain(self.tints.iter().map(|tint| (likeness(&tint.name), tint.colour)));
+        named
+            .filter(|&(likeness, _)| likeness >= 3)
+            .max_by_key(|&(likeness, _)| likeness)
+            .map_or(Colour::Yellow, |(_, colour)| colour)
+    }
 
     pub fn mark_of(&self, meaning: Meaning) -> Option<u8> {
         self.marks.iter().position(|mark| mark.meaning == meaning).map(|place| place as u8)

@@ -24,7 +24,6 @@ pub use fields::Fields;
 pub use frame::Frame;
 pub use layers::{LayerBlueprint, LayerValue};
 pub use legend::Colour;
-pub(crate) use legend::{Legend, Mark};
 pub use model::{Model, Setup};
 pub use outcome::{Limits, Outcome};
 pub use settings::Settings;
@@ -32,3 +31,10 @@ pub use simulation::AnySimulation;
 pub use snapshot::{Digest, Snapshot, State};
 pub use typed::{Rules, Simulation, install};
 pub use view::{Measure, View};
+pub(crate) use {
+    access::Newcomer,
+    definition::Input,
+    legend::{Legend, Mark, Meaning},
+    settings::expected,
+    snapshot::{decode, encode},
+};

@@ -4,17 +4,28 @@ use super::{AnyModel, Fields};
 use crate::{Error, Result, text};
 use floe_components::{Grid, Shape, params::ParamSpec};
 use serde_json::Value;
+use std::{
+    any::Any,
+    sync::{Arc, OnceLock},
+};
 
-/// A value for each parameter of some model, set by name.
+/// A value for each parameter of some model, set by name. It is cheap to clone.
 #[derive(Clone, Debug)]
-pub struct Settings {
+pub struct Settings(Arc<Values>);
+
+#[derive(Clone, Debug)]
+struct Values {
     model: AnyModel,
     values: Vec<Value>,
+    /// Checking costs more than a short run, so a batch does it once.
+    checked: OnceLock<Layout>,
 }
 
 /// What a model makes of its parameters.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(crate) struct Layout {
+    /// The model's own struct.
+    pub params: Arc<dyn Any + Send + Sync>,
     pub shape: Shape,
     /// By species.
     pub starting: Vec<u64>,
@@ -23,30 +34,32 @@ pub(crate) struct Layout {
 
 impl Settings {
     pub(super) fn new(model: AnyModel, values: Vec<Value>) -> Self {
-        Self { model, values }
+        Self(Arc::new(Values { model, values, checked: OnceLock::new() }))
     }
 
     /// The model that they are for.
+    #[inline]
     pub fn model(&self) -> &AnyModel {
-        &self.model
+        &self.0.model
     }
 
     /// The value of a parameter.
     pub fn get(&self, name: &str) -> Result<&Value> {
-        Ok(&self.values[self.place(name)?])
+        Ok(&self.0.values[self.place(name)?])
     }
 
     /// Sets a parameter to a value, or to what text such as `"14.5"` or `"shuffled"` spells. Letter case does not
     /// matter, nor a hyphen for an underscore, nor `14` for `14.0`.
     pub fn set(&mut self, name: &str, value: impl Into<Value>) -> Result<()> {
         let place = self.place(name)?;
-        self.values[place] = conform(&self.model.0.params[place], &value.into())?;
+        let (value, own) = (conform(&self.model().0.params[place], &value.into())?, Arc::make_mut(&mut self.0));
+        (own.values[place], own.checked) = (value, OnceLock::new());
         Ok(())
     }
 
     /// Every parameter by name, in the order of declaration.
     pub fn fields(&self) -> Fields {
-        self.model.0.params.iter().map(|spec| spec.name.into()).zip(self.values.iter().cloned()).collect()
+        self.model().0.params.iter().map(|spec| spec.name.into()).zip(self.0.values.iter().cloned()).collect()
     }
 
     /// Says why no run can start with these values, if none can.
@@ -55,7 +68,7 @@ impl Settings {
     }
 
     pub(crate) fn spec(&self, name: &str) -> Result<&ParamSpec> {
-        Ok(&self.model.0.params[self.place(name)?])
+        Ok(&self.model().0.params[self.place(name)?])
     }
 
     /// As [`Settings::set`], for a run that has begun.
@@ -67,16 +80,19 @@ impl Settings {
         self.set(name, value.clone())
     }
 
-    pub(super) fn values(&self) -> &[Value] {
-        &self.values
+    /// Becomes a clone of `other`, at no cost if it is one already.
+    pub(super) fn follow(&mut self, other: &Self) {
+        if !Arc::ptr_eq(&self.0, &other.0) {
+            *self = other.clone();
+        }
     }
 
     /// What the model makes of the values, on a grid of its own choosing or of a given size.
     pub(crate) fn layout(&self, size: Option<(u32, u32)>) -> Result<Layout> {
-        for (spec, value) in self.model.0.params.iter().zip(&self.values) {
+        for (spec, value) in self.model().0.params.iter().zip(&self.0.values) {
             conform(spec, value)?;
         }
-        let mut layout = self.model.0.typed.layout(&self.values)?;
+        let mut layout = self.model().0.typed.layout(&self.0.values)?;
         if let Some((rows, cols)) = size {
             layout.shape = layout.shape.resized(rows, cols);
         }
@@ -85,15 +101,18 @@ impl Settings {
     }
 
     /// The layout of a run that the model itself populates.
-    pub(crate) fn populated_layout(&self) -> Result<Layout> {
+    pub(crate) fn populated_layout(&self) -> Result<&Layout> {
+        if let Some(layout) = self.0.checked.get() {
+            return Ok(layout);
+        }
         let layout = self.layout(None)?;
-        self.model.0.typed.check_start(&self.values)?;
-        layout.check_start(&self.model)?;
-        Ok(layout)
+        self.model().0.typed.check_start(&layout)?;
+        layout.check_start(self.model())?;
+        Ok(self.0.checked.get_or_init(|| layout))
     }
 
     fn place(&self, name: &str) -> Result<usize> {
-        text::find("parameter", name, self.model.0.params.iter().map(|spec| spec.name))
+        text::find("parameter", name, self.model().0.params.iter().map(|spec| spec.name))
     }
 }
 

@@ -1,7 +1,7 @@
 //! A run of any model.
 
 use super::{
-    AnyModel, Event, Fields, Limits, Outcome, Settings, access::AnyAccess, settings::Layout, view::UNREGISTERED,
+    AnyModel, Event, Fields, Input, Limits, Outcome, Settings, access::AnyAccess, settings::Layout, view::UNREGISTERED,
 };
 use crate::{Error, Result, text};
 use bevy_ecs::{
@@ -25,6 +25,8 @@ pub struct AnySimulation {
     settings: Settings,
     pub(super) means: Means,
     pub(super) events: VecDeque<Event>,
+    /// Whether a player has taken a move back. It is kept in snapshots, and out of the digest.
+    pub(crate) was_undone: bool,
     /// What the last tick left, until something else changes the world.
     latest: Option<Reading>,
     latest_metrics: Vec<f64>,
@@ -64,7 +66,8 @@ impl AnySimulation {
         }
         let (settings, latest_metrics) = (model.settings(), vec![0.0; model.0.metrics.len()]);
         let (means, events) = Default::default();
-        let mut simulation = Self { world, schedule, access, settings, means, events, latest: None, latest_metrics };
+        let mut simulation =
+            Self { world, schedule, access, settings, means, events, was_undone: false, latest: None, latest_metrics };
         simulation.build_schedule()?;
         Ok(simulation)
     }
@@ -72,45 +75,32 @@ impl AnySimulation {
     /// Starts again at tick 0, in place, which is much quicker than making a new simulation.
     pub fn reset(&mut self, settings: &Settings, seed: u64) -> Result<()> {
         let layout = settings.populated_layout()?;
-        self.adopt(settings, &layout)?;
-        self.clear(&layout, seed);
-        self.populate(&layout)
-    }
-
-    pub(crate) fn reset_empty(&mut self, settings: &Settings, size: Option<(u32, u32)>, seed: u64) -> Result<()> {
-        let layout = settings.layout(size)?;
-        self.adopt(settings, &layout)?;
-        self.clear(&layout, seed);
-        Ok(())
+        self.reset_empty(settings, layout, seed)?;
+        self.populate(layout)
     }
 
     /// Takes on the parameters that gave a layout.
     pub(crate) fn adopt(&mut self, settings: &Settings, layout: &Layout) -> Result<()> {
-        let model = self.model().clone();
-        if settings.model().name() != model.name() {
-            return Err(Error::Invalid(format!(
-                "it is of the model `{}`, not `{}`",
-                settings.model().name(),
-                model.name()
-            )));
-        }
-        model.0.typed.set_params(self.world_mut(), settings.values())?;
-        let mut grid = self.world.resource_mut::<Grid>();
-        for (species, &most) in model.all_species().zip(&layout.most) {
+        self.settings.model().0.typed.set_params(&mut self.world, layout)?;
+        let grid = self.world_mut().resource_mut::<Grid>().into_inner();
+        for (species, &most) in settings.model().all_species().zip(&layout.most) {
             grid.set_most(species, most.min(Grid::MAX_ACTORS.into()) as u32);
         }
-        self.settings = settings.clone();
+        self.settings.follow(settings);
         Ok(())
     }
 
     /// Goes back to tick 0, with fresh layers and resources and no actors.
-    pub(crate) fn clear(&mut self, layout: &Layout, seed: u64) {
+    pub(crate) fn reset_empty(&mut self, settings: &Settings, layout: &Layout, seed: u64) -> Result<()> {
+        self.adopt(settings, layout)?;
         self.edit(|access, world| access.clear(world, layout.shape, seed));
         let model = &self.settings.model().0;
         model.parts.iter().chain(&model.input).for_each(|part| (part.reset)(&mut self.world));
         model.layers.iter().for_each(|layer| layer.sow(&mut self.world));
         self.events.clear();
+        self.was_undone = false;
         self.burn_in(0);
+        Ok(())
     }
 
     pub(crate) fn populate(&mut self, layout: &Layout) -> Result<()> {
@@ -251,6 +241,11 @@ impl AnySimulation {
         self.metrics().zip(&self.means.sums).map(move |(now, sum)| if ticks > 0.0 { sum / ticks } else { now })
     }
 
+    /// All the numbers that a run comes to: its ticks, its metrics and their means.
+    pub(crate) fn quantities(&self) -> impl Iterator<Item = f64> {
+        [self.tick() as f64].into_iter().chain(self.metrics()).chain(self.means())
+    }
+
     /// One of [`AnySimulation::metrics`], by name.
     pub fn metric(&self, name: &str) -> Result<f64> {
         Ok(self.metrics().nth(text::find("metric", name, self.model().metrics())?).unwrap_or_default())
@@ -270,6 +265,13 @@ impl AnySimulation {
     /// What the model adds to a closing summary.
     pub(crate) fn model_summary(&self) -> Option<String> {
         self.model().0.summary.as_ref().map(|gauge| gauge(&self.world, self.grid()))
+    }
+
+    /// Gives the model's input resource a value, from [`AnyModel::input`], for the next tick.
+    pub(crate) fn give(&mut self, Input(bytes): &Input) {
+        let load = self.model().0.input.as_ref().map(|input| input.load);
+        // It was read once already, when it was made.
+        let _ = load.map(|load| load(self.world_mut(), bytes));
     }
 
     pub(crate) fn size(&self) -> (u32, u32) {

@@ -1,6 +1,6 @@
 //! The whole state of a run as plain data. Undo, rewind, saves and the digest all stand on it.
 
-use super::{AnySimulation, Event, Fields, simulation::Means};
+use super::{AnyModel, AnySimulation, Event, Fields, Settings, simulation::Means};
 use crate::{Error, Result};
 use bevy_ecs::{
     component::{Component, ComponentId, Mutable},
@@ -35,6 +35,7 @@ pub(crate) struct Contents {
     metrics: Vec<String>,
     means: Means,
     events: Vec<Event>,
+    was_undone: bool,
     state: WorldState,
 }
 
@@ -125,6 +126,23 @@ impl Snapshot {
     pub fn tick(&self) -> u64 {
         self.0.state.grid.tick
     }
+
+    /// About how much memory it takes.
+    pub(crate) fn bytes(&self) -> usize {
+        let WorldState { grid, components, layers, parts } = &self.0.state;
+        let encoded: usize =
+            layers.values().chain(parts.values()).chain([components]).map(|bytes| bytes.capacity()).sum();
+        4096 + encoded + grid.bytes() + 128 * self.0.events.len()
+    }
+
+    pub(crate) fn settings(&self, model: &AnyModel) -> Result<Settings> {
+        if self.0.model != model.name() {
+            return Err(Error::Invalid(format!("it is of the model `{}`, not `{}`", self.0.model, model.name())));
+        }
+        let mut settings = model.settings();
+        self.0.params.iter().try_for_each(|(name, value)| settings.set(name, value.clone()))?;
+        Ok(settings)
+    }
 }
 
 impl AnySimulation {
@@ -145,16 +163,15 @@ impl AnySimulation {
             metrics: model.legend.metrics.clone(),
             means: self.means.clone(),
             events: self.events.iter().cloned().collect(),
+            was_undone: self.was_undone,
             state: self.state().map_err(|error| fault(format!("has state that cannot be serialised: {error}")))?,
         }))
     }
 
     /// Goes back, or forward, to a snapshot of a run of the same model.
-    pub fn restore(&mut self, Snapshot(contents): &Snapshot) -> Result<()> {
-        let model = self.model().clone();
-        if contents.model != model.name() {
-            return Err(Error::Invalid(format!("it is of the model `{}`, not `{}`", contents.model, model.name())));
-        }
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
+        let (model, contents) = (self.model().clone(), &snapshot.0);
+        let settings = snapshot.settings(&model)?;
         let WorldState { grid, components, layers, parts } = &contents.state;
         same("actor fields", contents.fields.iter().map(String::as_str), model.0.fields.iter())?;
         same(
@@ -167,8 +184,6 @@ impl AnySimulation {
             parts.keys().map(String::as_str),
             BTreeSet::from_iter(model.0.parts.iter().map(|part| &*part.name)),
         )?;
-        let mut settings = model.settings();
-        contents.params.iter().try_for_each(|(name, value)| settings.set(name, value.clone()))?;
         let layout = settings.layout(Some((grid.shape.rows(), grid.shape.cols())))?;
         if layout.shape != grid.shape {
             return Err(Error::invalid("its grid is not of the model's kind"));
@@ -191,6 +206,7 @@ impl AnySimulation {
             self.means = means.clone();
         }
         self.events.clear();
+        self.was_undone = contents.was_undone;
         self.plan(contents.events.iter().cloned())
     }
 

@@ -37,7 +37,7 @@ impl<M: Model> Simulation<M> {
 
     /// A world at tick 0 with its layers and no actors.
     pub fn empty(params: M, seed: u64) -> Result<Self> {
-        Self::begin(&params, |simulation, settings| simulation.reset_empty(settings, None, seed))
+        Self::begin(&params, |simulation, settings| simulation.reset_empty(settings, &settings.layout(None)?, seed))
     }
 
     fn begin(params: &M, reset: impl FnOnce(&mut AnySimulation, &Settings) -> Result<()>) -> Result<Self> {

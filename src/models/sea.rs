@@ -38,6 +38,7 @@ impl Model for Sea {
         model.metric("crowded", "1 when the penguins are at 90% of their maximum or more.", |sea| {
             10 * sea.count(PENGUIN) >= 9 * sea.most(PENGUIN)
         });
+        model.phase_plot("fish", "penguins");
         model.ending("extinct", |sea| sea.count(PENGUIN) == 0);
         model.summary(whales_kills);
     }

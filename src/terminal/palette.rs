@@ -14,7 +14,16 @@ impl Palette {
     }
 
     pub fn ink(self, colour: Colour) -> Style {
-        if self.has_colour { Style::new().fg(Color::Indexed(colour.ansi())) } else { Style::new() }
+        self.paint(Style::new().fg(Color::Indexed(colour.ansi())))
+    }
+
+    /// One of the 256 colours on another.
+    pub fn on(self, ink: u8, ground: u8) -> Style {
+        self.paint(Style::new().fg(Color::Indexed(ink)).bg(Color::Indexed(ground)))
+    }
+
+    fn paint(self, style: Style) -> Style {
+        if self.has_colour { style } else { Style::new() }
     }
 
     /// For what should not draw the eye.

@@ -13,8 +13,9 @@ use std::{
     sync::{
         Once,
         atomic::{AtomicBool, Ordering},
-        mpsc::Sender,
+        mpsc::{Receiver, RecvTimeoutError, Sender},
     },
+    time::Duration,
 };
 
 static IS_TAKEN: AtomicBool = AtomicBool::new(false);
@@ -67,6 +68,17 @@ impl Screen {
     /// Draws a picture of the terminal's size. Only the cells that differ from the last picture are written.
     pub fn draw(&mut self, picture: impl FnOnce(&mut Buffer)) -> Result<()> {
         self.0.draw(|frame| picture(frame.buffer_mut())).map(drop).map_err(failed)
+    }
+
+    /// Waits for a message, or gives `None` once the program is interrupted or nobody is left to send one.
+    pub fn next<Message>(inbox: &Receiver<Message>) -> Option<Message> {
+        while !interrupt::requested() {
+            match inbox.recv_timeout(Duration::from_millis(100)) {
+                Err(RecvTimeoutError::Timeout) => {}
+                message => return message.ok().filter(|_| !interrupt::requested()),
+            }
+        }
+        None
     }
 }
 

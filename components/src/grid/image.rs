@@ -27,6 +27,13 @@ struct SpeciesImage {
     cells: Vec<u32>,
 }
 
+impl GridImage {
+    /// About how much memory it takes.
+    pub fn bytes(&self) -> usize {
+        self.species.iter().map(|species| 16 * species.ids.capacity()).sum()
+    }
+}
+
 impl Grid {
     /// Everyone on the grid, living or fallen, in the order of [`Grid::image`].
     #[doc(hidden)]
@@ -90,6 +97,7 @@ impl Grid {
         for (place, ((&slot, &id), &index)) in slots.iter().zip(ids).zip(cells).enumerate() {
             // A slot is only ever used once all below it have been.
             let room = (Self::MAX_ACTORS as usize - self.seats.len() + self.roster(species).actor_in_slot.len()) as u64;
+            let room = if self.shape.is_shared() { room } else { room.min(self.shape.area().into()) };
             if u64::from(slot) >= id.min(room) || id >= self.next_id || index >= self.shape.area() {
                 return Err("an actor has an impossible slot, id or cell");
             }

@@ -50,7 +50,8 @@ impl Model for Valley {
         valley.scatter(PLAYER, 1);
         let mut flocks = [0; 3];
         (0..self.penguins).for_each(|_| flocks[valley.dice().below(3) as usize] += 1);
-        let dealt = Fish::ALL.into_iter().zip(flocks).all(|(fish, count)| valley.scatter(fish.species(), count) == count);
+        let dealt =
+            Fish::ALL.into_iter().zip(flocks).all(|(fish, count)| valley.scatter(fish.species(), count) == count);
         dealt.then_some(()).ok_or_else(|| Error::invalid("the valley has no room for a penguin"))
     }
 

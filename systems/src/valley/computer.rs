@@ -30,7 +30,6 @@ impl<'a> Board<'a> {
     pub fn new(grid: &'a Grid, rules: &Valley, player: Actor, health: &'a dyn Fn(Actor) -> Health) -> Self {
         Self { grid, player: grid.cell(player), notice_chance: rules.notice_chance, health }
     }
-
 }
 
 /// What the valley's own computer player chooses.
@@ -62,8 +61,10 @@ fn safest_move(board: &Board) -> Move {
     board.grid.cells(PENGUINS).map(|cell| place(cell - board.player)).for_each(|(row, col)| near[row][col] += 1);
     let danger = |step: &Move| {
         let (row, col) = place(board.grid.after(board.player, *step) - board.player);
-        let beside = |way: Offset| near[row.wrapping_add_signed(way.rows as isize)][col.wrapping_add_signed(way.cols as isize)];
-        u64::from(near[row][col]) << 32 | u64::from(Direction::ALL.map(|side| beside(side.offset())).iter().sum::<u32>())
+        let beside =
+            |way: Offset| near[row.wrapping_add_signed(way.rows as isize)][col.wrapping_add_signed(way.cols as isize)];
+        u64::from(near[row][col]) << 32
+            | u64::from(Direction::ALL.map(|side| beside(side.offset())).iter().sum::<u32>())
     };
     Move::ALL.into_iter().min_by_key(danger).unwrap_or(Move::Stand)
 }

@@ -1,6 +1,6 @@
 //! The player's phase.
 
-use super::{computer::decide, Dweller, Move, Orders, PENGUINS, Turn, Valley, ground::Ground, living_player};
+use super::{Dweller, Move, Orders, PENGUINS, Turn, Valley, computer::decide, ground::Ground, living_player};
 use bevy_ecs::system::{Res, ResMut};
 use floe_components::{Actor, Actors, Stage};
 

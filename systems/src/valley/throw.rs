@@ -1,6 +1,6 @@
 //! The throw of the fish.
 
-use super::{computer::decide, Dweller, Move, Orders, Turn, Valley, living_player};
+use super::{Dweller, Move, Orders, Turn, Valley, computer::decide, living_player};
 use bevy_ecs::system::{Res, ResMut};
 use floe_components::Stage;
 

@@ -26,7 +26,14 @@ impl Ending {
 }
 
 impl Daydream {
-    pub fn play_out(&mut self, sketch: &Sketch, hunches: &mut Hunches, first: Option<Play>, ticks: usize, luck: u64) -> Ending {
+    pub fn play_out(
+        &mut self,
+        sketch: &Sketch,
+        hunches: &mut Hunches,
+        first: Option<Play>,
+        ticks: usize,
+        luck: u64,
+    ) -> Ending {
         let (mut dice, mut player) = (Dice::new(luck), sketch.player);
         for (imagined, real) in self.0.0.iter_mut().zip(&sketch.flock.0) {
             imagined.clone_from(real);
@@ -57,7 +64,14 @@ impl Daydream {
     }
 
     #[inline]
-    fn move_penguins(&mut self, sketch: &Sketch, hunches: &Hunches, player: Spot, noticed: Option<Throw>, ending: &mut Ending) {
+    fn move_penguins(
+        &mut self,
+        sketch: &Sketch,
+        hunches: &Hunches,
+        player: Spot,
+        noticed: Option<Throw>,
+        ending: &mut Ending,
+    ) {
         let factors = hunches.factors(player);
         for (fish, penguins) in Fish::ALL.into_iter().zip(&mut self.0.0) {
             for penguin in penguins.iter_mut() {
@@ -78,7 +92,8 @@ impl Daydream {
                 ending.survival *= factors[usize::from(from)][MISSES];
                 penguin.spot = sketch.stroll(from, Direction::ALL[way]);
                 if penguin.spot == player {
-                    penguin.spot = sketch.stroll(from, Direction::ALL[(way + 1 + (penguin.luck >> 16) as usize % 3) % 4]);
+                    penguin.spot =
+                        sketch.stroll(from, Direction::ALL[(way + 1 + (penguin.luck >> 16) as usize % 3) % 4]);
                 }
             }
         }

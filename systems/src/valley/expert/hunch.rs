@@ -17,11 +17,11 @@ impl Weights {
     #[rustfmt::skip]
     pub const FITTED: Self = Self([
         // The threat of a penguin two steps away by two paths, and then of one that is 1 to 8 steps away.
-        0.04, 0.05, 0.03, 0.015, 0.008, 0.004, 0.002, 0.001, 0.0005,
+        0.096, 0.1141, 0.0554, 0.025, 0.0126, 0.003, 0.0016, 0.0013, 0.0008,
         // How threats scale on a cell with 1 to 4 ways out, and the drawback of such a cell in itself.
-        1.0, 1.0, 1.0, 1.0, 0.02, 0.01, 0.01, 0.01,
+        0.5834, 0.2676, 0.1539, 0.0653, 0.0132, 0.0199, 0.0022, 0.0121,
         // The gain in hurting a penguin whose health is 1, 2, 3 or more.
-        0.008, 0.005, 0.004, 0.002,
+        0.0008, 0.0003, 0.0001, 0.0008,
     ]);
 
     const FARTHEST: usize = 8;
@@ -67,7 +67,12 @@ impl<'a> Hunches<'a> {
     pub fn new(sketch: &'a Sketch, weights: &'a Weights) -> Self {
         let spots = || 0..sketch.spots() as Spot;
         let walls = spots().map(|spot| Direction::ALL.map(|way| sketch.beyond(spot, way).is_none().into())).collect();
-        Self { sketch, weights, outlooks: spots().map(|_| Outlook { comfort: 0.0, factors: Vec::new() }).collect(), walls }
+        Self {
+            sketch,
+            weights,
+            outlooks: spots().map(|_| Outlook { comfort: 0.0, factors: Vec::new() }).collect(),
+            walls,
+        }
     }
 
     /// For a spot that a move has been weighed for.
@@ -106,7 +111,9 @@ impl<'a> Hunches<'a> {
             from_fn(|fish| {
                 let others = free[(fish + 1) % 3][step] * free[(fish + 2) % 3][step];
                 let (others, ignored) = (others * self.outlooks[usize::from(spots[step])].comfort, free[fish][step]);
-                from_fn(|way| others * (noticed * chased[fish][step][way] * gains[fish][way] + (1.0 - noticed) * ignored))
+                from_fn(|way| {
+                    others * (noticed * chased[fish][step][way] * gains[fish][way] + (1.0 - noticed) * ignored)
+                })
             })
         })
     }

@@ -55,10 +55,14 @@ impl Sketch {
             for penguin in valley.actors(fish.species()) {
                 let cell = valley.cell(penguin);
                 match spot(cell) {
-                    Some(spot) => flock.0[fish as usize].push(Penguin { spot, health: (board.health)(penguin), luck: 0 }),
-                    None => Throw::ALL.iter().zip(&mut hurt_afar).skip(4 * fish as usize).take(4).for_each(
-                        |(throw, hurt)| *hurt += f32::from(valley.beyond(cell, throw.direction).is_none()),
-                    ),
+                    Some(spot) => {
+                        flock.0[fish as usize].push(Penguin { spot, health: (board.health)(penguin), luck: 0 })
+                    }
+                    None => {
+                        Throw::ALL.iter().zip(&mut hurt_afar).skip(4 * fish as usize).take(4).for_each(
+                            |(throw, hurt)| *hurt += f32::from(valley.beyond(cell, throw.direction).is_none()),
+                        )
+                    }
                 }
             }
         }

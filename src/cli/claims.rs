@@ -1,23 +1,25 @@
 //! Opening a command's output files: all of them or none, and nothing truncated until all are known to be good.
 
-use crate::{Error, Result};
+use crate::{Error, Result, files::check_save_target};
 use same_file::Handle;
 use std::{
     fs::{self, File},
     path::{Path, PathBuf},
 };
 
-/// The files that a command reads and will write. Dropped before [`Outputs::keep`], it leaves no trace.
+/// The files that a command reads and will write. Dropped before [`Claims::keep`], it leaves no trace.
 #[derive(Default)]
-pub(super) struct Outputs {
+pub(super) struct Claims {
     /// Each with the flag, or other role, that claimed it.
     claimed: Vec<(Handle, String)>,
     opened: Vec<(File, PathBuf)>,
     created: Vec<PathBuf>,
+    /// Made only to tell whether another output is the same file.
+    placeholders: Vec<PathBuf>,
 }
 
-impl Outputs {
-    /// Outputs that must keep clear of these inputs, and of standard output where that is a file.
+impl Claims {
+    /// For outputs that must keep clear of these inputs, and of standard output where that is a file.
     pub fn apart_from<'a>(inputs: impl IntoIterator<Item = &'a Path>) -> Self {
         let mut outputs = Self::default();
         let inputs = inputs.into_iter().filter(|path| path.is_file()).map(|path| (Handle::from_path(path), "an input"));
@@ -27,12 +29,26 @@ impl Outputs {
         outputs
     }
 
-    /// Opens the file of a flag that was given, to be emptied by [`Outputs::keep`].
+    /// Opens the file of a flag that was given, to be emptied by [`Claims::keep`].
     pub fn open<'a>(&mut self, flag: &str, path: &'a Option<PathBuf>) -> Result<Option<(File, &'a Path)>> {
         let Some(path) = path else { return Ok(None) };
         let file = self.claim(flag, path)?;
         self.opened.push((file.try_clone().map_err(Error::writing(path))?, path.into()));
         Ok(Some((file, path)))
+    }
+
+    /// Claims the place of a save, which is written later and at a stroke.
+    pub fn reserve(&mut self, flag: &str, path: &Path) -> Result<()> {
+        check_save_target(path)?;
+        let created = self.created.len();
+        self.claim(flag, path)?;
+        self.placeholders.extend(self.created.drain(created..));
+        Ok(())
+    }
+
+    /// An input that only a save may replace.
+    pub fn protect(&mut self, path: &Path) {
+        self.claimed.extend(Handle::from_path(path).ok().map(|handle| (handle, "an input".into())));
     }
 
     fn claim(&mut self, flag: &str, path: &Path) -> Result<File> {
@@ -62,9 +78,9 @@ impl Outputs {
     }
 }
 
-impl Drop for Outputs {
+impl Drop for Claims {
     fn drop(&mut self) {
-        for path in &self.created {
+        for path in self.created.iter().chain(&self.placeholders) {
             // An empty file that will not go is not worth a second error.
             let _ = fs::remove_file(path);
         }

@@ -1,0 +1,52 @@
+//! Times whole runs of the standard models, set-up included, as the krABMaga baseline does: a JSON line for each case,
+//! with the median milliseconds and the nanoseconds an agent step. `benches/peers/compare.py` reads them.
+#![allow(dead_code)]
+
+#[path = "../examples/schelling.rs"]
+mod schelling;
+#[path = "../examples/wolf_sheep.rs"]
+mod wolf_sheep;
+
+use floe::prelude::*;
+use schelling::Schelling;
+use std::time::Instant;
+use wolf_sheep::WolfSheep;
+
+fn time<M: Model>(case: &str, runs: u64, params: M) {
+    let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    if !wanted.is_empty() && !wanted.iter().any(|word| case.contains(word)) {
+        return;
+    }
+    let run = |seed| {
+        let (start, mut steps) = (Instant::now(), 0.0);
+        let mut simulation = Simulation::new(params.clone(), seed).expect("valid parameters");
+        for _ in 0..simulation.model().tick_limit() {
+            steps += f64::from(simulation.grid().count(Group::ALL));
+            simulation.step();
+        }
+        drop(simulation);
+        (start.elapsed().as_secs_f64(), steps)
+    };
+    let mut times: Vec<_> = (0..runs).map(run).collect();
+    times.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let (seconds, steps) = times[times.len() / 2];
+    println!(r#"{{"case":"{case}","ms":{:.4},"ns_a_step":{:.2}}}"#, 1e3 * seconds, 1e9 * seconds / steps);
+}
+
+fn main() {
+    let field = |size: u32| WolfSheep {
+        size,
+        sheep: size.pow(2) / 10,
+        wolves: size.pow(2) / 20,
+        sheep_breed: 0.4,
+        wolf_breed: 0.2,
+        regrowth: 10,
+    };
+    let town = |size: u32| Schelling { size, agents: size.pow(2) * 4 / 5, radius: 2, needs: 8 };
+    time("wolf_sheep small", 100, WolfSheep::default());
+    time("wolf_sheep large", 20, field(100));
+    time("wolf_sheep huge", 1, field(1000));
+    time("schelling small", 100, Schelling::default());
+    time("schelling large", 20, town(100));
+    time("schelling huge", 1, town(1000));
+}

@@ -1,0 +1,60 @@
+//! `floe test`
+
+use super::{Verdict, args::TestArgs, note, print};
+use crate::{
+    AnyModel, Error, Result,
+    outputs::Outputs,
+    scenario::{Checked, Scenario, find_scenarios},
+    terminal::viewer::Live,
+    text,
+};
+use std::path::Path;
+
+pub(super) fn test(args: &TestArgs, models: &[AnyModel], program: &str) -> Result<Verdict> {
+    let paths = args.paths.iter().map(|path| find_scenarios(path)).collect::<Result<Vec<_>>>()?.concat();
+    if args.watch && paths.len() > 1 {
+        return Err(Error::Invalid(format!(
+            "--watch shows one scenario, and there are {}: name one file",
+            paths.len()
+        )));
+    }
+    let (mut failed, mut broken) = (0, 0);
+    for path in &paths {
+        match check(path, args, models) {
+            Ok(Checked { failure: None, .. }) => print(&format!("ok     {}\n", path.display()))?,
+            Ok(Checked { failure: Some(failure), .. }) => {
+                failed += 1;
+                let (path, seed) = (path.to_string_lossy(), failure.seed.to_string());
+                let sets = args.set.iter().map(|(name, value)| format!("--set={name}={value}")).collect::<Vec<_>>();
+                let words = [program, "test", &path, "--watch", "--seed", &seed]
+                    .into_iter()
+                    .chain(sets.iter().map(String::as_str));
+                print(&format!("{}  see it: {}\n", failure.report, text::command_line(words)))?;
+            }
+            Err(error) if paths.len() == 1 => return Err(error),
+            Err(error) => {
+                broken += 1;
+                note(&format!("error: {error}"));
+            }
+        }
+    }
+    print(&format!("{} passed, {failed} failed\n", paths.len() - failed - broken))?;
+    match (broken, failed) {
+        (0, 0) => Ok(Verdict::Done),
+        (0, _) => Ok(Verdict::Failed),
+        _ => Err(Error::Invalid(format!("{} could not be run", text::counted(broken, "scenario")))),
+    }
+}
+
+fn check(path: &Path, args: &TestArgs, models: &[AnyModel]) -> Result<Checked> {
+    let mut scenario = Scenario::read(path, models)?;
+    args.set.iter().try_for_each(|(name, value)| scenario.start.set(name, &value.as_str().into()))?;
+    let checked = scenario.check(args.seed)?;
+    if args.watch {
+        let mut start = scenario.start;
+        start.seed = checked.seed;
+        let simulation = start.simulation()?;
+        args.show.show(&mut Live::new(start, simulation, Outputs::default(), checked.steps.clone())?)?;
+    }
+    Ok(checked)
+}

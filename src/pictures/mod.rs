@@ -1,0 +1,10 @@
+//! Pictures: a world in colour, an animation of it, and charts.
+
+mod animation;
+mod chart;
+pub(crate) mod paint;
+mod plot;
+
+pub(crate) use animation::Animation;
+pub(crate) use chart::{Chart, HeatMap, Line, Point};
+pub(crate) use plot::Plot;

@@ -1,0 +1,50 @@
+//! The metrics of one run, drawn when it ends.
+
+use super::{Chart, Line, Point};
+use crate::{AnyModel, AnySimulation, Outcome, tables::Witness, trace::Trace};
+use std::io::{self, Write};
+
+pub(crate) struct Plot<W> {
+    output: W,
+    model: AnyModel,
+    seed: u64,
+    first_tick: u64,
+    trace: Trace,
+}
+
+impl<W> Plot<W> {
+    pub fn new(output: W, simulation: &AnySimulation) -> Self {
+        let (model, seed, first_tick) = (simulation.model().clone(), simulation.grid().seed(), simulation.tick());
+        Self { output, model, seed, first_tick, trace: Trace::default() }
+    }
+}
+
+impl<W: Write + Send> Witness for Plot<W> {
+    fn note(&mut self, simulation: &AnySimulation) -> io::Result<()> {
+        self.trace.note(simulation.tick() - self.first_tick, simulation.tick(), simulation.metrics());
+        Ok(())
+    }
+
+    fn finish(&mut self, outcome: Outcome) -> io::Result<()> {
+        let across = match self.trace.spacing() {
+            1 => "tick".into(),
+            spacing => format!("tick (one in {spacing} is shown)"),
+        };
+        let charts = self.model.0.metrics.iter().enumerate().map(|(place, metric)| {
+            let points = self.trace.samples.iter().map(|sample| Point {
+                x: sample.tick as f64,
+                y: sample.metrics[place],
+                band: None,
+            });
+            let line = Line {
+                name: metric.name.into(),
+                colour: self.model.0.legend.colour_of_metric(place),
+                points: points.collect(),
+            };
+            let title = metric.about.trim_end_matches('.').into();
+            Chart { title, across: across.clone(), up: metric.name.into(), lines: vec![line], ..Chart::default() }
+        });
+        let title = format!("{}, seed {}: {outcome}", self.model.name(), self.seed);
+        self.output.write_all(Chart::stacked(&title, &charts.collect::<Vec<_>>()).as_bytes())
+    }
+}

@@ -1,0 +1,167 @@
+//! Scenario files: a way to start a run, and a script that checks it.
+
+mod check;
+mod document;
+mod drawing;
+mod expectation;
+mod map;
+mod numbers;
+mod start;
+mod step;
+mod writing;
+
+pub use check::assert_scenarios;
+pub(crate) use check::{Checked, Stepped, find_scenarios};
+pub(crate) use start::Start;
+pub(crate) use writing::{schema, template};
+
+use crate::{
+    AnyModel, Change, Error, Event, Model, Result, Simulation,
+    files::{Kind, read_save},
+    text,
+};
+use document::{Document, Node};
+use drawing::Drawing;
+use std::{
+    fs::File,
+    io::{BufRead, BufReader, Read},
+    path::Path,
+    sync::Arc,
+};
+use step::Step;
+
+const MOST_BYTES: u64 = 256 << 20;
+const MOST_RUNS: u64 = 1_000_000;
+
+const KEYS: [&str; 13] = [
+    "model",
+    "save",
+    "seed",
+    "ticks",
+    "burn_in",
+    "keep_going",
+    "runs",
+    "params",
+    "map",
+    "actors",
+    "layers",
+    "events",
+    "steps",
+];
+
+pub(crate) struct Scenario {
+    pub start: Start,
+    runs: u64,
+    steps: Vec<Step>,
+}
+
+impl<M: Model> Simulation<M> {
+    /// The run that a scenario file starts, with seed 1 if it gives none, or the run that a save holds.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Scenario::read(path.as_ref(), &[AnyModel::of::<M>()?])?.start.simulation()?.try_into()
+    }
+}
+
+impl Scenario {
+    /// A scenario of one of these models, or a save as a scenario with no steps.
+    pub fn read(path: &Path, models: &[AnyModel]) -> Result<Self> {
+        let mut input = BufReader::new(File::open(path).map_err(Error::reading(path))?);
+        if Kind::of(input.fill_buf().map_err(Error::reading(path))?).is_some() {
+            return Ok(Self {
+                start: Start::from_save(path, read_save(path, input)?, models)?,
+                runs: 1,
+                steps: vec![],
+            });
+        }
+        let document = Document::new(path, read_all(path, input)?)?;
+        let root = Node { document: &document, key: "", value: &document.parse()? };
+        let [model, save, seed, ticks, burn_in, keep_going, runs, params, map, actors, layers, events, steps] =
+            root.keys(KEYS)?;
+        let model = match (model, models) {
+            (Some(name), _) => name.blame(find_model(name.text()?, models))?,
+            (None, [only]) => only,
+            (None, _) => {
+                return Err(Error::Invalid(format!("it needs a line such as model = \"{}\"", models[0].name()))
+                    .in_file(path, None));
+            }
+        };
+        let mut start = match (save, map.or(actors).or(layers)) {
+            (Some(_), Some(drawn)) => {
+                return Err(drawn.place().fault("a run that goes on from a save cannot be drawn too"));
+            }
+            (Some(name), None) => {
+                let path = path.with_file_name(name.text()?);
+                let snapshot = read_save(&path, name.blame(File::open(&path).map_err(Error::reading(&path)))?)?;
+                Start::from_save(&path, snapshot, std::slice::from_ref(model))?
+            }
+            (None, _) => Start { drawing: Arc::new(Drawing::read([map, actors, layers], model)?), ..Start::of(model) },
+        };
+        let whole = |node: Option<Node>| node.map(|node| node.whole(0..=u64::MAX)).transpose();
+        (start.seed, start.ticks, start.burn_in) = (whole(seed)?, whole(ticks)?, whole(burn_in)?);
+        (start.keep_going, start.path) = (keep_going.map_or(Ok(false), Node::truth)?, Some(path.into()));
+        for param in params.map_or(Ok(vec![]), Node::entries)? {
+            param.blame(start.set(param.key, &param.json()?))?;
+        }
+        for event in events.map(Node::items).transpose()?.into_iter().flatten() {
+            read_event(event, &mut start)?;
+        }
+        let steps = steps.map(Node::items).transpose()?.into_iter().flatten().map(|step| Step::read(step, &start));
+        Ok(Self {
+            steps: steps.collect::<Result<_>>()?,
+            runs: runs.map_or(Ok(1), |runs| runs.whole(1..=MOST_RUNS))?,
+            start,
+        })
+    }
+}
+
+pub(crate) fn find_model<'a>(name: &str, models: &'a [AnyModel]) -> Result<&'a AnyModel> {
+    Ok(&models[text::find("model", name, models.iter().map(AnyModel::name))?])
+}
+
+/// An event's changes are made in the order set, remove, add.
+fn read_event(event: Node, start: &mut Start) -> Result<()> {
+    let [tick, set, remove, add] = event.keys(["tick", "set", "remove", "add"])?;
+    let tick = tick.filter(|_| set.or(remove).or(add).is_some());
+    let tick = tick
+        .ok_or_else(|| event.place().fault("an event needs `tick`, and `set`, `remove` or `add`"))?
+        .whole(0..=u64::MAX)?;
+    let one_or_more =
+        |node: Option<_>| node.map(|node: Node<'_>| node.items().map_or_else(|_| vec![node], Iterator::collect));
+    let mut changes = Vec::new();
+    for param in set.map_or(Ok(vec![]), Node::entries)? {
+        let spec = param.blame(start.settings.spec(param.key))?;
+        if !spec.live {
+            return Err(param.place().fault(format!("`{}` cannot change once a run has begun", spec.name)));
+        }
+        changes.push((param, Change::Set(spec.name.into(), param.json()?)));
+    }
+    for species in one_or_more(remove).unwrap_or_default() {
+        changes.push((species, Change::Remove(species.text()?.into())));
+    }
+    for group in one_or_more(add).unwrap_or_default() {
+        let [species, count] = group.keys(["species", "count"])?;
+        let species = species.ok_or_else(|| group.place().fault("`add` needs `species`"))?.text()?;
+        let count = count.map_or(Ok(1), |count| count.whole(0..=crate::Grid::MAX_ACTORS.into()))?;
+        changes.push((group, Change::Add(species.into(), count as u32)));
+    }
+    for (node, change) in changes {
+        node.blame(change.rehearse(&mut start.settings.clone()))?;
+        start.events.push(Event { tick, change });
+    }
+    Ok(())
+}
+
+fn read_whole(path: &Path) -> Result<Vec<u8>> {
+    read_all(path, File::open(path).map_err(Error::reading(path))?)
+}
+
+fn read_all(path: &Path, input: impl Read) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    input.take(MOST_BYTES + 1).read_to_end(&mut bytes).map_err(Error::reading(path))?;
+    if bytes.len() as u64 > MOST_BYTES {
+        return Err(
+            Error::Invalid(format!("it is larger than the limit of {} MiB", MOST_BYTES >> 20)).in_file(path, None)
+        );
+    }
+    Ok(bytes)
+}

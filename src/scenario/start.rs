@@ -1,0 +1,122 @@
+//! How a run begins: from a model's name, a scenario or a save, with whatever flags say on top.
+
+use super::drawing::Drawing;
+use crate::{Actor, ActorId, AnyModel, AnySimulation, Error, Event, Limits, Result, Settings, Snapshot};
+use serde_json::Value;
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Start {
+    pub settings: Settings,
+    /// The parameters that a user has named.
+    pub given: Vec<&'static str>,
+    pub seed: Option<u64>,
+    /// How many ticks to run from the beginning, which for a save is its tick.
+    pub ticks: Option<u64>,
+    pub burn_in: Option<u64>,
+    pub keep_going: bool,
+    pub events: Vec<Event>,
+    pub drawing: Arc<Drawing>,
+    pub save: Option<(PathBuf, Arc<Snapshot>)>,
+    /// The scenario that it was read from.
+    pub path: Option<PathBuf>,
+}
+
+impl Start {
+    pub fn of(model: &AnyModel) -> Self {
+        let (given, events, drawing) = Default::default();
+        let (seed, ticks, burn_in, save, path) = Default::default();
+        Self { settings: model.settings(), given, seed, ticks, burn_in, keep_going: false, events, drawing, save, path }
+    }
+
+    pub(super) fn from_save(path: &Path, snapshot: Snapshot, models: &[AnyModel]) -> Result<Self> {
+        let model = models.iter().find(|model| model.name() == snapshot.0.model).unwrap_or(&models[0]);
+        let settings = snapshot.settings(model).map_err(|error| error.in_file(path, None))?;
+        Ok(Self { settings, save: Some((path.into(), Arc::new(snapshot))), ..Self::of(model) })
+    }
+
+    pub fn model(&self) -> &AnyModel {
+        self.settings.model()
+    }
+
+    /// The files that it was read from, a save aside.
+    pub fn inputs(&self) -> impl Iterator<Item = &Path> {
+        self.path.iter().chain(self.drawing.layers.iter().flat_map(|layer| &layer.file)).map(PathBuf::as_path)
+    }
+
+    /// Sets a parameter. [`Start::settle`] must follow the last.
+    pub fn set(&mut self, name: &str, value: &Value) -> Result<()> {
+        self.given.push(self.settings.spec(name)?.name);
+        if self.save.is_some() { self.settings.set_live(name, value) } else { self.settings.set(name, value.clone()) }
+    }
+
+    /// Makes the parameters that give the size agree with the map, or says which of those given cannot.
+    pub fn settle(&mut self) -> Result<()> {
+        let Some(map) = &self.drawing.map else { return Ok(()) };
+        let size =
+            |settings: &Settings| settings.layout(None).ok().map(|layout| (layout.shape.rows(), layout.shape.cols()));
+        let with = |settings: &Settings, name: &str, value: u64| {
+            let mut settings = settings.clone();
+            settings.set(name, value).ok().map(|()| settings)
+        };
+        let (specs, (rows, cols), mut fitted) = (&self.model().0.params, map.size(), self.settings.clone());
+        let misfit =
+            |settings: &Settings| size(settings).map_or(2, |size| u8::from(size.0 != rows) + u8::from(size.1 != cols));
+        for spec in specs.iter().filter(|spec| spec.default.is_u64() && !self.given.contains(&spec.name)) {
+            let tries = [rows, cols].into_iter().filter_map(|side| with(&fitted, spec.name, side.into()));
+            fitted = [fitted.clone()].into_iter().chain(tries).min_by_key(misfit).unwrap_or(fitted);
+        }
+        let sets_the_size = |name: &&&str| {
+            let value = self.settings.get(name).ok().and_then(Value::as_u64);
+            let others = value.into_iter().flat_map(|value| [value.wrapping_add(1), value.wrapping_sub(1), 1]);
+            others
+                .filter_map(|value| with(&self.settings, name, value))
+                .any(|other| size(&other) != size(&self.settings))
+        };
+        let culprits: Vec<_> = self.given.iter().filter(sets_the_size).map(|name| format!("`{name}`")).collect();
+        if misfit(&fitted) == 0 {
+            self.settings = fitted;
+        } else if !culprits.is_empty() {
+            return Err(map.place.fault(format!(
+                "the map is {rows} × {cols} cells, and {} must agree with it",
+                culprits.join(" and ")
+            )));
+        }
+        Ok(())
+    }
+
+    pub fn limits(&self) -> Limits {
+        let from = self.save.as_ref().map_or(0, |(_, snapshot)| snapshot.tick());
+        Limits {
+            until: from.saturating_add(self.ticks.unwrap_or(self.model().tick_limit())),
+            keep_going: self.keep_going,
+        }
+    }
+
+    pub fn simulation(&self) -> Result<AnySimulation> {
+        let mut simulation = AnySimulation::blank(self.model())?;
+        self.begin(&mut simulation, self.seed)?;
+        Ok(simulation)
+    }
+
+    /// Begins the run in a simulation that may have held another, and returns the actors that a scenario drew or
+    /// listed. With no seed a save goes on with its own dice, and anything else has seed 1.
+    pub fn begin(&self, simulation: &mut AnySimulation, seed: Option<u64>) -> Result<Vec<(Actor, ActorId)>> {
+        let mut actors = Vec::new();
+        if let Some((path, snapshot)) = &self.save {
+            simulation.restore(snapshot).map_err(|error: Error| error.in_file(path, None))?;
+            self.given.iter().try_for_each(|name| simulation.set(name, self.settings.get(name)?.clone()))?;
+            seed.into_iter().for_each(|seed| simulation.reseed(seed));
+        } else {
+            actors = self.drawing.begin(simulation, &self.settings, seed.unwrap_or(1))?;
+        }
+        self.burn_in.into_iter().for_each(|ticks| simulation.burn_in(ticks));
+        if !self.events.is_empty() {
+            simulation.plan(self.events.iter().cloned())?;
+        }
+        Ok(actors)
+    }
+}

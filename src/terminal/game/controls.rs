@@ -1,0 +1,105 @@
+//! What the keys of the full-screen game do. A turn is up to three choices: the move, the fish and its direction.
+
+use super::Sitting;
+use crate::{
+    Result,
+    terminal::fresh_seed,
+    valley::{Direction, Fish, Move, Orders, Play, Throw},
+};
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+
+#[derive(Default)]
+pub(super) struct Controls {
+    pub step: Option<Move>,
+    pub fish: Option<Fish>,
+    pub hint: Option<Play>,
+    pub shows_odds: bool,
+    pub shows_help: bool,
+    pub notice: Option<String>,
+    pub has_quit: bool,
+}
+
+impl Controls {
+    pub fn press(&mut self, key: KeyEvent, sitting: &mut Sitting) -> Result<()> {
+        let code = match key.code {
+            KeyCode::Char(letter) => KeyCode::Char(letter.to_ascii_lowercase()),
+            other => other,
+        };
+        self.notice = None;
+        if std::mem::take(&mut self.shows_help) && code != KeyCode::Char('q') {
+            return Ok(());
+        }
+        let is_over = sitting.outcome().is_some();
+        match code {
+            KeyCode::Char('s') if key.modifiers.contains(KeyModifiers::CONTROL) => {
+                self.notice = Some(sitting.outputs.save_now(&sitting.game).unwrap_or_else(|error| error.to_string()));
+            }
+            KeyCode::Char('q') => self.has_quit = true,
+            KeyCode::Char('?') | KeyCode::F(1) => self.shows_help = true,
+            KeyCode::Char('o') => self.shows_odds = !self.shows_odds,
+            KeyCode::Char('u') => {
+                self.anew();
+                sitting.undo()?
+            }
+            KeyCode::Char('r') => {
+                self.anew();
+                sitting.restart(None)?
+            }
+            KeyCode::Char('d') => {
+                self.anew();
+                sitting.restart(Some(fresh_seed()?))?
+            }
+            _ if is_over => {}
+            KeyCode::Char('h') => self.hint = Some(sitting.experts_play(self.step)?),
+            KeyCode::Backspace | KeyCode::Esc => {
+                if self.fish.take().is_none() {
+                    (self.step, self.hint) = (None, None);
+                }
+            }
+            _ => return self.choose(code, sitting),
+        }
+        Ok(())
+    }
+
+    fn anew(&mut self) {
+        (self.step, self.fish, self.hint) = Default::default();
+    }
+
+    fn choose(&mut self, code: KeyCode, sitting: &mut Sitting) -> Result<()> {
+        let way = match code {
+            KeyCode::Up | KeyCode::Char('n') => Some(Direction::North),
+            KeyCode::Right | KeyCode::Char('e') => Some(Direction::East),
+            KeyCode::Down | KeyCode::Char('s') => Some(Direction::South),
+            KeyCode::Left | KeyCode::Char('w') => Some(Direction::West),
+            _ => None,
+        };
+        let (fish, stands) = (code.as_char().and_then(Fish::of_letter), matches!(code, KeyCode::Char('x' | ' ')));
+        match (self.step, self.fish, way) {
+            _ if code == KeyCode::Enter => {
+                let play = self.hint.map_or_else(|| sitting.computers_play(self.step), Ok)?;
+                self.play(play.into(), sitting)?;
+            }
+            (None, ..) if stands || way.is_some() => {
+                let step = way.map_or(Move::Stand, Move::Step);
+                (self.step, self.hint) = (Some(step), self.hint.filter(|hint| hint.step == step));
+                if sitting.is_fatal(step) {
+                    self.play(Orders { step: Some(step), ..Orders::default() }, sitting)?;
+                }
+            }
+            (Some(_), ..) if fish.is_some() => self.fish = fish,
+            (Some(step), Some(fish), Some(direction)) => {
+                self.play(Play { step, throw: Throw { fish, direction } }.into(), sitting)?
+            }
+            (None, ..) => self.notice = Some("First move: an arrow key, or x to stand.".into()),
+            (_, None, _) => self.notice = Some("Now choose a fish: g, m or k. Backspace changes your move.".into()),
+            _ => self.notice = Some("Now throw it: an arrow key.".into()),
+        }
+        Ok(())
+    }
+
+    fn play(&mut self, orders: Orders, sitting: &mut Sitting) -> Result<()> {
+        self.anew();
+        sitting.remember()?;
+        sitting.play(orders)
+    }
+}

@@ -1,0 +1,56 @@
+//! The world on the screen: glyphs up close, and a picture of density from afar.
+
+use super::camera::{Shot, Zoom};
+use crate::{
+    Cell, Frame,
+    engine::Meaning,
+    pictures::paint::{self, DOTS, GROUND},
+    terminal::palette::Palette,
+};
+use ratatui::{buffer::Buffer, style::Style};
+
+/// What stands for a tint where there is no colour.
+pub(super) const SHADE: char = '░';
+
+pub(super) fn draw(buffer: &mut Buffer, frame: &Frame, shot: Shot, cursor: Option<Cell>, palette: Palette) {
+    match shot.zoom {
+        Zoom::Near(size) => draw_cells(buffer, frame, shot, size, palette),
+        Zoom::Far(side) => draw_density(buffer, frame, shot, side, palette),
+    }
+    if let Some(place) = cursor.and_then(|cell| shot.place_of(cell)) {
+        buffer.set_style(place, if palette.has_colour { palette.on(16, 231).bold() } else { Style::new().reversed() });
+    }
+}
+
+fn draw_cells(buffer: &mut Buffer, frame: &Frame, shot: Shot, size: u32, palette: Palette) {
+    for (row, col) in (1..=shot.rows).flat_map(|row| (1..=shot.cols).map(move |col| (row, col))) {
+        let cell = Cell::new((shot.top + row) as i32, (shot.left + col) as i32);
+        let (Some(place), index) = (shot.place_of(cell), frame.shape.index(cell)) else { continue };
+        let (mark, ground) = (frame.mark(index), paint::ground(frame, index));
+        let (glyph, style) = match mark.meaning {
+            Meaning::Empty if ground == GROUND => ('·', palette.on(DOTS, ground)),
+            Meaning::Empty => (if palette.has_colour { ' ' } else { SHADE }, palette.on(DOTS, ground)),
+            _ => (mark.glyph, palette.on(16, mark.colour.ansi()).bold()),
+        };
+        buffer.set_style(place, style);
+        let (x, y) = (place.x + (size as u16 - 1), place.y + (size as u16 - 1) / 2);
+        buffer.set_stringn(x, y, glyph.encode_utf8(&mut [0; 4]), 2, Style::new());
+    }
+}
+
+fn draw_density(buffer: &mut Buffer, frame: &Frame, shot: Shot, side: u32, palette: Palette) {
+    for at in shot.area.positions() {
+        let (top, left) =
+            (shot.top + u32::from(at.y - shot.area.y) * 2 * side, shot.left + u32::from(at.x - shot.area.x) * side);
+        let upper = paint::patch(frame, top, left, side);
+        let lower = (top + side < frame.shape.rows()).then(|| paint::patch(frame, top + side, left, side));
+        if palette.has_colour {
+            buffer[at].set_char('▀').set_style(palette.on(upper.colour, lower.map_or(GROUND, |lower| lower.colour)));
+        } else {
+            let mark = if upper.mark == 0 { lower.map_or(0, |lower| lower.mark) } else { upper.mark };
+            let blank = if upper.colour == GROUND { '·' } else { SHADE };
+            let glyph = if mark == 0 { blank } else { frame.legend.marks[usize::from(mark)].glyph };
+            buffer.set_stringn(at.x, at.y, glyph.encode_utf8(&mut [0; 4]), 1, Style::new());
+        }
+    }
+}
