@@ -47,6 +47,9 @@ pub enum Error {
         /// What is wrong, and what to do.
         fault: String,
     },
+    /// Work that was asked for rightly, and could not be done.
+    #[error("{0}")]
+    Failed(String),
     /// An error in a file's content.
     #[error("{}{}: {cause}", path.display(), line.map(|line| format!(":{line}")).unwrap_or_default())]
     InFile {

@@ -6,6 +6,8 @@
 pub mod cli;
 mod engine;
 mod error;
+#[cfg(feature = "cli")]
+mod experiment;
 mod files;
 #[cfg(feature = "cli")]
 mod interrupt;

@@ -38,12 +38,8 @@ impl<W: Write> Table<W> {
         self.field(itoa::Buffer::new().format(number))
     }
 
-    /// With the fewest digits that read back as the same number.
     pub fn number(&mut self, number: f64) -> io::Result<()> {
-        match text::whole(number) {
-            Some(whole) => self.whole(whole),
-            None => self.field(zmij::Buffer::new().format(number)),
-        }
+        text::with_digits(number, |digits| self.field(digits))
     }
 
     pub fn value(&mut self, value: &Value) -> io::Result<()> {
@@ -55,6 +51,10 @@ impl<W: Write> Table<W> {
 
     pub fn end_row(&mut self) -> io::Result<()> {
         self.0.write_record(None::<&[u8]>).map_err(io_error)
+    }
+
+    pub fn into_inner(self) -> io::Result<W> {
+        self.0.into_inner().map_err(csv::IntoInnerError::into_error)
     }
 
     pub fn flush(&mut self) -> io::Result<()> {

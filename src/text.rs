@@ -49,6 +49,20 @@ pub(crate) fn whole(number: f64) -> Option<i64> {
     Some(number as i64).filter(|&whole| whole as f64 == number && whole.unsigned_abs() <= 1 << 53)
 }
 
+/// Lends the fewest digits that read back as the same number.
+#[inline]
+pub(crate) fn with_digits<R>(number: f64, take: impl FnOnce(&str) -> R) -> R {
+    match whole(number) {
+        Some(whole) => take(itoa::Buffer::new().format(whole)),
+        None => take(zmij::Buffer::new().format(number)),
+    }
+}
+
+/// A sum of decimals without the dust that it gathers: 13.1, not 13.100000000000001.
+pub(crate) fn tidied(number: f64, decimals: usize) -> f64 {
+    format!("{number:.decimals$}").parse().unwrap_or(number) + 0.0
+}
+
 /// A number as JSON, with no fraction if it is whole.
 pub(crate) fn json_number(number: f64) -> Value {
     whole(number).map_or_else(|| number.into(), Value::from)

@@ -1,6 +1,6 @@
 //! The commands and their flags.
 
-use crate::terminal::Pace;
+use crate::{experiment::Shard, terminal::Pace};
 use clap::{Args, Parser, Subcommand};
 use std::{num::NonZeroU64, path::PathBuf};
 
@@ -34,6 +34,17 @@ pub(super) enum Command {
         after_help = "Example:\n  floe run sea --ticks 100 --record sea.rec\n  floe replay sea.rec --gif sea.gif"
     )]
     Replay(ReplayArgs),
+    /// Run every combination of some parameters many times
+    #[command(after_help = "Example:\n  floe sweep sea --vary fish_spawn_rate=12..18:0.5 --runs 20 --out rates")]
+    Sweep(SweepArgs),
+    /// Merge a sweep's shards, and write its summary and report
+    #[command(after_help = "Example:\n  floe report rates")]
+    Report(ReportArgs),
+    /// Find the values of one parameter that meet goals
+    #[command(
+        after_help = "Examples:\n  floe tune sea\n  floe tune sea --vary sight=1..8 --goal \"survived>=0.9\" --ticks 1000"
+    )]
+    Tune(TuneArgs),
     /// Print the script that completes commands in a shell
     #[command(after_help = "Example:\n  source <(floe completions bash)")]
     Completions {
@@ -188,6 +199,66 @@ pub(super) struct ReplayArgs {
     pub every: Option<NonZeroU64>,
     #[command(flatten)]
     pub show: ShowArgs,
+}
+
+#[derive(Args)]
+pub(super) struct SweepArgs {
+    #[command(flatten)]
+    pub world: WorldArgs,
+    /// Vary a parameter: NAME=A..B:STEP, both ends included, or NAME=a,b,c (repeatable)
+    #[arg(long, value_name = "NAME=VALUES")]
+    pub vary: Vec<String>,
+    /// The runs of each combination, with seeds counting up from --seed, or from 1
+    #[arg(long, value_name = "N", default_value = "10")]
+    pub runs: NonZeroU64,
+    /// The folder of the tables and the report; the same command goes on where it stopped [default: a name of its own]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Write every run's metrics at each tick too
+    #[arg(long)]
+    pub series: bool,
+    /// Write only every Nth tick of the series, and the last
+    #[arg(long, value_name = "N", requires = "series")]
+    pub every: Option<NonZeroU64>,
+    /// Make only the Ith of N parts, from 1; `report` joins them
+    #[arg(long, value_name = "I/N", default_value = "1/1")]
+    pub shard: Shard,
+    /// Print the summary as one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub(super) struct ReportArgs {
+    /// A sweep's folder
+    pub dir: PathBuf,
+    /// Print the summary as one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub(super) struct TuneArgs {
+    #[command(flatten)]
+    pub world: WorldArgs,
+    /// The parameter and the range to search [default: the model's own]
+    #[arg(long, value_name = "NAME=A..B")]
+    pub vary: Option<String>,
+    /// What the mean over runs must be, such as "survived>=0.95" (repeatable) [default: the model's own]
+    #[arg(long)]
+    pub goal: Vec<String>,
+    /// The most runs to make
+    #[arg(long, value_name = "N", default_value = "2000", value_parser = clap::value_parser!(u64).range(200..=1_000_000))]
+    pub runs: u64,
+    /// Stop once each edge's interval reaches no farther than this either side [default: a 400th of the range]
+    #[arg(long, value_name = "X")]
+    pub within: Option<f64>,
+    /// A folder for the runs and a report
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Print the answer as one JSON object
+    #[arg(long)]
+    pub json: bool,
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {

@@ -2,6 +2,7 @@
 
 mod args;
 mod claims;
+mod experiment;
 mod params;
 mod play;
 mod progress;
@@ -52,14 +53,18 @@ fn execute(
     models: &[AnyModel],
 ) -> Result<Verdict> {
     let arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
-    let program = arguments.first().map_or(command.get_name().into(), |program| program.to_string_lossy().into_owned());
-    let matches = command.clone().get_matches_from(arguments);
+    let matches = command.clone().get_matches_from(&arguments);
+    let typed: Vec<_> = arguments.iter().map(|word| word.to_string_lossy()).collect();
+    let typed: Vec<&str> = typed.iter().map(AsRef::as_ref).collect();
     match Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command {
         Command::Watch(args) => watch::watch(&args, models),
         Command::Play(args) => play::play(&args, models),
         Command::Run(args) => run::run(&args, models),
         Command::Params(args) => params::params(&args, models),
-        Command::Test(args) => test::test(&args, models, &program),
+        Command::Test(args) => test::test(&args, models, typed[0]),
+        Command::Sweep(args) => experiment::sweep(&args, models, &typed),
+        Command::Report(args) => experiment::report(&args),
+        Command::Tune(args) => experiment::tune(&args, models, &typed),
         Command::Replay(args) => watch::replay(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -76,7 +81,7 @@ fn exit_code(result: Result<Verdict>) -> ExitCode {
         Err(Error::Io { cause, .. }) if cause.kind() == io::ErrorKind::BrokenPipe => 0,
         Err(error) => {
             note(&format!("error: {error}"));
-            if matches!(error, Error::Io { .. }) { 1 } else { 2 }
+            if matches!(error, Error::Io { .. } | Error::Failed(_)) { 1 } else { 2 }
         }
     };
     ExitCode::from(if interrupt::requested() { interrupt::STATUS } else { status })

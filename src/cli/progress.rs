@@ -30,7 +30,7 @@ impl Progress {
         }
     }
 
-    fn show(&mut self, done: u64) {
+    pub fn show(&mut self, done: u64) {
         let now = Instant::now();
         let is_soon = now - self.looked < Duration::from_millis(10);
         self.stride = if is_soon { (self.stride * 2).min(1024) } else { self.stride.div_ceil(2) };

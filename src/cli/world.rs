@@ -38,6 +38,10 @@ impl WorldArgs {
         Ok(start)
     }
 
+    pub fn threads(&self) -> usize {
+        self.threads.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from)
+    }
+
     /// For a single run, which draws a seed if it has none and no dice of its own.
     pub fn begin(&self, models: &[AnyModel]) -> Result<(Start, AnySimulation)> {
         let mut start = self.start(models)?;

@@ -2,7 +2,7 @@
 
 use super::{
     Colour, LayerBlueprint, LayerValue, Measure, Model, State, View,
-    definition::{Ending, Gauge, Metric},
+    definition::{Ending, Gauge, Metric, Question},
     layers::AnyLayer,
     snapshot::Part,
 };
@@ -25,6 +25,7 @@ pub struct Blueprint<M: Model> {
     pub(super) endings: Vec<Ending>,
     pub(super) summary: Option<Gauge<String>>,
     pub(super) phase: Option<[&'static str; 2]>,
+    pub(super) question: Option<Question>,
     pub(super) ticks: u64,
 }
 
@@ -79,6 +80,7 @@ impl<M: Model> Blueprint<M> {
             endings: Vec::new(),
             summary: None,
             phase: None,
+            question: None,
             ticks: 10_000,
         };
         M::declare(&mut model);
@@ -138,7 +140,12 @@ impl<M: Model> Blueprint<M> {
         about: &'static str,
         measure: impl Fn(&View<M>) -> N + Send + Sync + 'static,
     ) {
-        self.metrics.push(Metric { name, about, gauge: gauge(move |view| measure(view).real()) });
+        self.metrics.push(Metric {
+            name,
+            about,
+            is_yes_or_no: N::IS_YES_OR_NO,
+            gauge: gauge(move |view| measure(view).real()),
+        });
     }
 
     /// Names the two metrics that the viewer plots against each other. Without this, the first two.
@@ -154,6 +161,11 @@ impl<M: Model> Blueprint<M> {
     /// Adds lines to the summary that closes a run.
     pub fn summary(&mut self, lines: impl Fn(&View<M>) -> String + Send + Sync + 'static) {
         self.summary = Some(gauge(lines));
+    }
+
+    /// What `tune` asks where a user does not say, written as its `--vary` and `--goal` flags are.
+    pub fn question(&mut self, vary: &'static str, goals: &[&'static str]) {
+        self.question = Some(Question { vary, goals: goals.into() });
     }
 
     /// The tick limit where a user sets none. Without this, 10,000.

@@ -18,7 +18,13 @@ pub(super) type Gauge<T> = Box<dyn Fn(&World, &Grid) -> T + Send + Sync>;
 pub(crate) struct Metric {
     pub name: &'static str,
     pub about: &'static str,
+    pub is_yes_or_no: bool,
     pub(super) gauge: Gauge<f64>,
+}
+
+pub(crate) struct Question {
+    pub vary: &'static str,
+    pub goals: Vec<&'static str>,
 }
 
 pub(crate) struct Ending {
@@ -39,6 +45,7 @@ pub(crate) struct Definition {
     pub metrics: Vec<Metric>,
     pub endings: Vec<Ending>,
     pub legend: Arc<Legend>,
+    pub question: Option<Question>,
     pub ticks: u64,
     pub(super) parts: Vec<Part>,
     pub(super) input: Option<Part>,
@@ -75,6 +82,7 @@ impl AnyModel {
             layers: model.layers,
             metrics: model.metrics,
             endings: model.endings,
+            question: model.question,
             ticks: model.ticks,
             parts: model.parts,
             input: model.input,

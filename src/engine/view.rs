@@ -64,6 +64,9 @@ impl<M> Deref for View<'_, M> {
 
 /// What a metric can return: a number, or a `bool` as 0 or 1.
 pub trait Measure {
+    /// Whether its mean over runs is a share of them.
+    const IS_YES_OR_NO: bool = false;
+
     /// The value as a real number.
     fn real(self) -> f64;
 }
@@ -82,6 +85,8 @@ macro_rules! impl_measure {
 impl_measure!(u8, u16, u32, u64, usize, i8, i16, i32, i64, f32, f64);
 
 impl Measure for bool {
+    const IS_YES_OR_NO: bool = true;
+
     #[inline]
     fn real(self) -> f64 {
         self.into()

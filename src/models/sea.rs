@@ -40,6 +40,7 @@ impl Model for Sea {
         });
         model.phase_plot("fish", "penguins");
         model.ending("extinct", |sea| sea.count(PENGUIN) == 0);
+        model.question("fish_spawn_rate=5..25", &["survived>=0.95", "mean_crowded<=0.5"]);
         model.summary(whales_kills);
     }
 

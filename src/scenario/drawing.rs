@@ -78,6 +78,10 @@ impl Drawing {
         Ok(())
     }
 
+    pub fn is_blank(&self) -> bool {
+        self.map.is_none() && self.newcomers.is_empty() && self.layers.is_empty()
+    }
+
     /// Starts a run at tick 0, and returns the actors that the scenario drew or listed.
     pub fn begin(
         &self,

@@ -88,11 +88,21 @@ impl Start {
         Ok(())
     }
 
+    pub fn first_tick(&self) -> u64 {
+        self.save.as_ref().map_or(0, |(_, snapshot)| snapshot.tick())
+    }
+
     pub fn limits(&self) -> Limits {
-        let from = self.save.as_ref().map_or(0, |(_, snapshot)| snapshot.tick());
-        Limits {
-            until: from.saturating_add(self.ticks.unwrap_or(self.model().tick_limit())),
-            keep_going: self.keep_going,
+        let until = self.first_tick().saturating_add(self.ticks.unwrap_or(self.model().tick_limit()));
+        Limits { until, keep_going: self.keep_going }
+    }
+
+    /// Says why no run can begin like this, if none can. A world is built for it only if one was drawn or saved.
+    pub fn check(&self, scratch: &mut AnySimulation) -> Result<()> {
+        if self.save.is_none() && self.drawing.is_blank() {
+            self.settings.check()
+        } else {
+            self.begin(scratch, self.seed).map(drop)
         }
     }
 

@@ -51,6 +51,14 @@ pub(super) fn draw(buffer: &mut Buffer, area: Rect, sitting: &Sitting, controls:
                 style,
             );
         }
+        // Each letter of a mixed stack has its own colour.
+        for x in (0..WIDTH).map(|letter| inner.x + col as u16 * WIDTH + letter) {
+            let shown = &mut buffer[(x, inner.y + row as u16 * 2)];
+            let penguins = &sitting.game.model().0.legend.marks[1..4];
+            if let Some(mark) = penguins.iter().find(|mark| shown.symbol().starts_with(mark.glyph)) {
+                shown.set_style(palette.ink(mark.colour));
+            }
+        }
     }
 }
 
@@ -111,7 +119,7 @@ fn picture(cell: Cell, player: Cell, sitting: &Sitting, controls: &Controls, pal
     if let Some(step) =
         step.or((cell == player).then_some(Move::Stand)).filter(|_| controls.shows_odds && sitting.outcome().is_none())
     {
-        lines[1].0 = percent(sitting.best_chance(step));
+        lines[1].0 = percent(sitting.best_chance(step)).replace("100%", "safe");
     }
     lines
 }

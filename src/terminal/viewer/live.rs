@@ -5,7 +5,7 @@ use super::{
     source::{Request, Scene, Source},
 };
 use crate::{
-    ActorId, AnySimulation, Cell, Change, Error, Event, Frame, Group, Limits, Outcome, Result,
+    ActorId, AnySimulation, Cell, Change, Error, Event, Frame, Group, Limits, Neighbourhood, Outcome, Result,
     outputs::{Outputs, unused_name},
     scenario::{Start, Stepped},
     text,
@@ -125,7 +125,12 @@ impl Live {
     fn pick(&mut self, cell: Cell) {
         let (grid, followed) = (self.simulation.grid(), self.picked.and_then(|(_, followed)| followed));
         let here = || grid.on(cell, Group::ALL).map(|actor| grid.id(actor));
-        self.picked = Some((cell, here().skip_while(|&id| Some(id) != followed).nth(1).or(here().next())));
+        // Actors move on while the user aims, so a near miss counts.
+        let near = grid
+            .around(cell, Neighbourhood::Eight(2), Group::ALL)
+            .min_by_key(|&actor| (grid.cell(actor) - cell).length_squared());
+        let next = here().skip_while(|&id| Some(id) != followed).nth(1).or(here().next());
+        self.picked = Some((cell, next.or(near.map(|actor| grid.id(actor)))));
     }
 
     fn inspect(&self, scene: &mut Scene) {

@@ -58,7 +58,7 @@ pub(super) fn inspector(scene: &Scene, cursor: Cell, palette: Palette) -> Vec<Li
         .map(|(name, value)| vec![Span::from(format!("{name:13} ")).bold(), value.clone().into()].into());
     lines.extend(rows);
     if scene.inspected.is_empty() && scene.settings.is_some() {
-        lines.push(Line::styled("Enter or a click picks this cell", palette.faint()));
+        lines.push(Line::styled("Enter or a click picks an actor here", palette.faint()));
     }
     lines
 }

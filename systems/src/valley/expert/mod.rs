@@ -17,11 +17,11 @@ use sketch::Sketch;
 /// The plays that are tried out. Half are dropped after each round.
 const SHORTLIST: usize = 16;
 /// A play whose hunch is below this share of the best is not worth trying.
-const PROMISING: f32 = 0.8;
+const PROMISING: f32 = 0.6;
 /// The ticks of one daydream.
-const HORIZON: usize = 8;
+const HORIZON: usize = 3;
 /// The imagined penguin steps of one round, in a valley as crowded as a fresh default one.
-const EFFORT: f32 = 400_000.0;
+const EFFORT: f32 = 130_000.0;
 const CROWDED: f32 = 0.42;
 
 pub(super) fn choose(board: &Board, orders: Orders) -> Play {

@@ -1,0 +1,82 @@
+//! A varied parameter and its values.
+
+use crate::{Error, Result, scenario::Start, text};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+pub(super) const MOST_COMBINATIONS: u64 = 1_000_000;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Axis {
+    pub name: String,
+    pub values: Vec<Value>,
+}
+
+/// The parameter and the values of `NAME=VALUES`.
+pub(super) fn split<'a>(typed: &'a str, start: &Start) -> Result<(&'static str, &'a str)> {
+    let (name, values) = typed.split_once('=').ok_or_else(|| refusal(typed, "write it as NAME=VALUES"))?;
+    Ok((start.settings.spec(name)?.name, values))
+}
+
+pub(super) fn refusal(typed: &str, why: &str) -> Error {
+    Error::Invalid(format!("--vary {}: {why}", text::shortened(typed)))
+}
+
+/// A value as the parameter holds it, if the run can take it.
+pub(super) fn conform(start: &Start, name: &str, value: Value) -> Result<Value> {
+    let mut start = start.clone();
+    start.set(name, &value)?;
+    start.settings.get(name).cloned()
+}
+
+/// The ends of `A..B`, in order.
+pub(super) fn ends(typed: &str, range: &str, name: &str, start: &Start) -> Result<(f64, f64)> {
+    let number = |end: &str| conform(start, name, end.into()).map(|end| end.as_f64());
+    let (low, high) = range.split_once("..").ok_or_else(|| refusal(typed, "write the range as A..B"))?;
+    let ends = number(low)?
+        .zip(number(high)?)
+        .ok_or_else(|| refusal(typed, "only a number has a range; list other values as a,b,c"))?;
+    if ends.0 <= ends.1 { Ok(ends) } else { Err(refusal(typed, "a range runs from its lower end to its higher")) }
+}
+
+impl Axis {
+    /// From `NAME=A..B:STEP`, whose step is 1 if it is left out, or from `NAME=a,b,c`.
+    pub fn parse(typed: &str, start: &Start) -> Result<Self> {
+        let (name, list) = split(typed, start)?;
+        let is_text = start.settings.spec(name).is_ok_and(|spec| spec.default.is_string() && spec.choices.is_empty());
+        let values: Vec<Value> = if list.contains("..") && !is_text {
+            let (range, step) = list.split_once(':').unwrap_or((list, "1"));
+            let (low, high) = ends(typed, range, name, start)?;
+            let step = step.trim().parse().ok().filter(|step: &f64| step.is_finite() && *step > 0.0);
+            let step =
+                step.ok_or_else(|| refusal(typed, "the step must be a number above 0, with a point for a fraction"))?;
+            let steps = (high - low) / step;
+            if steps >= MOST_COMBINATIONS as f64 {
+                return Err(refusal(typed, &format!("that is more than the limit of {MOST_COMBINATIONS} values")));
+            } else if !list.contains(':') && (steps - steps.round()).abs() > 1e-6 {
+                return Err(refusal(typed, "give a step, as in A..B:0.1"));
+            }
+            let decimals =
+                [low, step].map(|number| number.to_string().split_once('.').map_or(0, |(_, fraction)| fraction.len()));
+            let value = |place: u32| {
+                text::json_number(text::tidied(low + f64::from(place) * step, decimals[0].max(decimals[1])))
+            };
+            (0..=(steps + 1e-6) as u32).map(value).collect()
+        } else {
+            list.split(',').map(Value::from).collect()
+        };
+        let values: Vec<Value> = values.into_iter().map(|value| conform(start, name, value)).collect::<Result<_>>()?;
+        let mut seen = std::collections::BTreeSet::new();
+        match values
+            .iter()
+            .map(text::bare)
+            .find(|value| value.contains(char::is_control) || !seen.insert(value.clone()))
+        {
+            Some(value) if seen.contains(&value) => {
+                Err(refusal(typed, &format!("it has `{}` twice", text::shortened(&value))))
+            }
+            Some(_) => Err(refusal(typed, "a value holds a control character")),
+            None => Ok(Self { name: name.into(), values }),
+        }
+    }
+}
