@@ -35,7 +35,7 @@ pub use engine::{
 pub use error::{Error, Result};
 pub use floe_components::{
     Actor, ActorId, Actors, Aim, Alive, Cell, Components, Decimal, Dice, Grid, Group, Health, Layer, Neighbourhood,
-    Neighbours, Offset, Order, PlaceError, Position, Shape, Sight, Species, Stage, Walk, Walked, params,
+    Neighbours, Offset, Order, PlaceError, Position, Reach, Shape, Sight, Species, Stage, Walk, Walked, params,
 };
 pub use models::{sea, valley};
 pub use scenario::assert_scenarios;
@@ -44,7 +44,7 @@ pub use scenario::assert_scenarios;
 pub mod prelude {
     pub use crate::{
         Actor, ActorId, Actors, Aim, Alive, Blueprint, Cell, Colour, Decimal, Dice, Grid, Group, Health, Layer, Model,
-        Neighbourhood, Offset, Order, Position, Rules, Setup, Shape, Sight, Simulation, Species, Stage, View, Walk,
+        Neighbourhood, Offset, Order, Position, Reach, Rules, Setup, Shape, Sight, Simulation, Species, Stage, View, Walk,
         params,
     };
     // Bevy's derives look for its crate by this name.

@@ -1,6 +1,7 @@
 //! Seeded randomness that is the same on every platform.
 
-use rand::{Rng, SeedableRng, rngs::Xoshiro256PlusPlus};
+use rand::Rng;
+use rand_pcg::Pcg64Mcg;
 use serde::{Deserialize, Serialize};
 use std::ops::RangeInclusive;
 
@@ -9,12 +10,14 @@ use std::ops::RangeInclusive;
 /// Every draw is made from the generator's raw output, because `rand`'s own samplers change with its release and with
 /// features that any crate in a build can turn on.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Dice(Xoshiro256PlusPlus);
+pub struct Dice(Pcg64Mcg);
 
 impl Dice {
     /// The stream of this seed.
+    #[inline]
     pub fn new(seed: u64) -> Self {
-        Self(Xoshiro256PlusPlus::seed_from_u64(seed))
+        let [high, low] = [0x9e37_79b9_7f4a_7c15, 0x3c6e_f372_fe94_f82a].map(|step| scramble(seed.wrapping_add(step)));
+        Self(Pcg64Mcg::new(u128::from(high) << 64 | u128::from(low)))
     }
 
     /// A stream of its own for each seed and key, unrelated to that of [`Dice::new`].

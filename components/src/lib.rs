@@ -9,17 +9,19 @@ mod dice;
 mod grid;
 mod layer;
 pub mod params;
+mod prefetch;
 #[doc(hidden)]
 pub mod reflect;
 mod shape;
 mod species;
 
-pub use actors::{Actors, Aim, Components, Order, PlaceError, Stage, Walk, Walked};
+pub use actors::{Actors, Aim, Components, Order, PlaceError, Reach, Stage, Walk, Walked};
 pub use body::{Alive, Health, Position};
 pub use cell::{Cell, Offset};
 pub use decimal::Decimal;
 pub use dice::Dice;
 pub use grid::{Actor, ActorId, Grid, GridImage};
 pub use layer::{Layer, Neighbours};
+use prefetch::prefetch;
 pub use shape::{Neighbourhood, Shape, Sight};
 pub use species::{Group, Species};

@@ -154,15 +154,22 @@ impl Shape {
     /// Where an offset leads: round a wrapping edge, or as far as a bounded one in each coordinate.
     #[inline]
     pub fn shift(self, cell: Cell, offset: Offset) -> Cell {
+        if self.wraps {
+            return self.shift_round(cell, offset);
+        }
+        let along = |from: i32, by: i32, side: u32| (i64::from(from) + i64::from(by)).max(1).min(side.into()) as i32;
+        Cell::near(along(cell.row(), offset.rows, self.rows), along(cell.col(), offset.cols, self.cols))
+    }
+
+    fn shift_round(self, cell: Cell, offset: Offset) -> Cell {
         let along = |from: i32, by: i32, side: u32| {
             let (to, side) = (i64::from(from) + i64::from(by), i64::from(side));
-            let inside = to.max(1).min(side);
-            (if self.wraps && inside != to { (to - 1).rem_euclid(side) + 1 } else { inside }) as i32
+            (if (1..=side).contains(&to) { to } else { (to - 1).rem_euclid(side) + 1 }) as i32
         };
         Cell::near(along(cell.row(), offset.rows, self.rows), along(cell.col(), offset.cols, self.cols))
     }
 
-    /// Where an offset leads, or `None` beyond a bounded edge.
+/// Where an offset leads, or `None` beyond a bounded edge.
     #[inline]
     pub fn neighbour(self, cell: Cell, offset: Offset) -> Option<Cell> {
         if self.wraps { Some(self.shift(cell, offset)) } else { Some(cell + offset).filter(|&to| self.contains(to)) }

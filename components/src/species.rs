@@ -79,11 +79,11 @@ impl BitOr for Species {
     }
 }
 
-impl BitOr<Species> for Group {
+impl<G: Into<Self>> BitOr<G> for Group {
     type Output = Self;
 
     #[inline]
-    fn bitor(self, other: Species) -> Self {
-        Self(self.0 | 1 << other.0)
+    fn bitor(self, other: G) -> Self {
+        Self(self.0 | other.into().0)
     }
 }

@@ -64,7 +64,7 @@ pub(super) fn tune(args: &TuneArgs, models: &[AnyModel], typed: &[&str]) -> Resu
     Ok(if answer.is_met() { Verdict::Done } else { Verdict::Failed })
 }
 
-fn plan(world: &WorldArgs, start: Start, vary: Vec<Axis>, runs: u64, typed: &[&str]) -> Result<Plan> {
+fn plan(world: &WorldArgs, mut start: Start, vary: Vec<Axis>, runs: u64, typed: &[&str]) -> Result<Plan> {
     if let Some(axis) = vary.iter().find(|axis| world.set.iter().any(|(name, _)| text::fold(name) == axis.name)) {
         return Err(Error::Invalid(format!("`{}` is varied, so --set cannot give it a value too", axis.name)));
     }
@@ -75,6 +75,9 @@ fn plan(world: &WorldArgs, start: Start, vary: Vec<Axis>, runs: u64, typed: &[&s
         .windows(2)
         .filter(|pair| !is_local(pair[1]) && (!is_local(pair[0]) || pair[0].contains('=')))
         .map(|pair| pair[1]);
+    // Runs side by side use threads better than tiles do, so a run gets only those that are left over.
+    let total = vary.iter().fold(runs as usize, |total, axis| total.saturating_mul(axis.values.len()));
+    start.threads = Some(world.threads() / total);
     interrupt::listen();
     Plan::new(start, vary, runs, text::command_line([program].into_iter().chain(words)))
 }

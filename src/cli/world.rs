@@ -34,7 +34,7 @@ impl WorldArgs {
         start.settle()?;
         (start.seed, start.ticks, start.burn_in) =
             (self.seed.or(start.seed), self.ticks.or(start.ticks), self.burn_in.or(start.burn_in));
-        start.keep_going |= self.keep_going;
+        (start.keep_going, start.threads) = (start.keep_going || self.keep_going, self.threads.map(usize::from));
         Ok(start)
     }
 

@@ -180,6 +180,12 @@ impl AnySimulation {
         self.world_mut().resource_mut::<Grid>().reseed(seed);
     }
 
+    /// Says how many threads may work on a world that is large enough for tiles. Without this, all cores. No run
+    /// depends on it.
+    pub fn set_threads(&mut self, threads: usize) {
+        self.world.resource_mut::<Grid>().set_threads(threads);
+    }
+
     /// Starts the means afresh, leaving out this many ticks from now.
     pub fn burn_in(&mut self, ticks: u64) {
         (self.means.after, self.means.ticks) = (self.tick().saturating_add(ticks), 0);

@@ -168,7 +168,7 @@ impl Batch {
 
 impl<'a> Runner<'a> {
     fn new(plan: &'a Plan, folder: &'a Folder) -> Result<Self> {
-        let (design, simulation) = (&plan.manifest.design, AnySimulation::blank(plan.start.model())?);
+        let (design, simulation) = (&plan.manifest.design, plan.start.blank()?);
         let starts = vec![None; design.combinations().min(Leads::KEPT) as usize + 1];
         Ok(Self { plan, folder, simulation, leads: Leads::new(design), starts, rows: Vec::new() })
     }

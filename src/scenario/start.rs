@@ -18,6 +18,8 @@ pub(crate) struct Start {
     pub ticks: Option<u64>,
     pub burn_in: Option<u64>,
     pub keep_going: bool,
+    /// For a world that is worked in tiles. `None` is all cores.
+    pub threads: Option<usize>,
     pub events: Vec<Event>,
     pub drawing: Arc<Drawing>,
     pub save: Option<(PathBuf, Arc<Snapshot>)>,
@@ -28,8 +30,8 @@ pub(crate) struct Start {
 impl Start {
     pub fn of(model: &AnyModel) -> Self {
         let (given, events, drawing) = Default::default();
-        let (seed, ticks, burn_in, save, path) = Default::default();
-        Self { settings: model.settings(), given, seed, ticks, burn_in, keep_going: false, events, drawing, save, path }
+        let (seed, ticks, burn_in, threads, save, path) = Default::default();
+        Self { settings: model.settings(), given, seed, ticks, burn_in, keep_going: false, threads, events, drawing, save, path }
     }
 
     pub(super) fn from_save(path: &Path, snapshot: Snapshot, models: &[AnyModel]) -> Result<Self> {
@@ -106,8 +108,15 @@ impl Start {
         }
     }
 
-    pub fn simulation(&self) -> Result<AnySimulation> {
+    /// A simulation to begin runs in.
+    pub fn blank(&self) -> Result<AnySimulation> {
         let mut simulation = AnySimulation::blank(self.model())?;
+        self.threads.into_iter().for_each(|threads| simulation.set_threads(threads));
+        Ok(simulation)
+    }
+
+    pub fn simulation(&self) -> Result<AnySimulation> {
+        let mut simulation = self.blank()?;
         self.begin(&mut simulation, self.seed)?;
         Ok(simulation)
     }

@@ -84,7 +84,7 @@ prop_compose! {
         let turn_order = if shuffled { Order::Shuffled } else { Order::Fixed };
         Sea {
             rows, cols, fish, penguins, whales, max_fish, max_penguins, fish_spawn_rate, spawn_above, newborns_breed,
-            sight, flee_within, whale_speed, whales_eat_out, turn_order, scale: 1,
+            sight, flee_within, whale_speed, whales_eat_out, turn_order, exact_order: false, scale: 1,
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Components as plain slices, indexed by seat, for the length of a system.
 
-use crate::reflect::Outline;
+use crate::{Actor, prefetch, reflect::Outline};
 use bevy_ecs::{
     bundle::{Bundle, NoBundleEffect},
     change_detection::{ContiguousMut, Tick},
@@ -35,8 +35,9 @@ impl<'a, T: Component> Slices<'a, T> {
 
     #[inline(always)]
     fn get_mut(&mut self, row: usize) -> Option<&mut T> {
-        *self.changed.get_mut(row)? = self.now;
-        self.values.get_mut(row)
+        let value = self.values.get_mut(row)?;
+        self.changed[row] = self.now;
+        Some(value)
     }
 
     /// A row that is not there is one whose entity is yet to be spawned, from the grid's record of it.
@@ -45,6 +46,12 @@ impl<'a, T: Component> Slices<'a, T> {
         if let Some(place) = self.get_mut(row) {
             *place = value;
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch(&self, row: usize) {
+        prefetch(self.values, row);
+        prefetch(self.changed, row);
     }
 
     pub(super) fn fill(&mut self, value: impl FnMut() -> T) {
@@ -111,6 +118,24 @@ impl<T: Component + Default> Buffers<T> {
         }
     }
 
+    /// Copies the values of a tile's guests, and marks none as changed.
+    fn copy_guests(&mut self, column: &Column<T>, guests: &[Actor])
+    where
+        T: Clone,
+    {
+        self.unspawned.clear();
+        self.gathered.clear();
+        self.gathered.extend(guests.iter().map(|guest| column.get(guest.seat()).clone()));
+        self.gathered_changed.clear();
+        self.gathered_changed.resize(guests.len(), Tick::new(0));
+    }
+
+    /// Hands back those that have been changed.
+    fn return_guests(&mut self, column: &mut Column<T>, guests: &[Actor]) {
+        let changed = guests.iter().zip(&mut self.gathered).zip(&self.gathered_changed).filter(|(_, tick)| tick.get() != 0);
+        changed.for_each(|((guest, value), _)| *column.get_mut(guest.seat()) = std::mem::take(value));
+    }
+
     fn gathered(&mut self, now: Tick) -> Column<'_, T> {
         let spawned = Slices { values: &mut self.gathered, changed: &mut self.gathered_changed, now };
         Column { spawned, unspawned: &mut self.unspawned }
@@ -131,7 +156,7 @@ pub trait Components: Bundle<Effect: NoBundleEffect> + Clone + Default + Seriali
     #[doc(hidden)]
     type Table<'w>;
     #[doc(hidden)]
-    type Columns<'a>;
+    type Columns<'a>: Send;
     #[doc(hidden)]
     type Buffers: Default + Send + 'static;
 
@@ -143,6 +168,12 @@ pub trait Components: Bundle<Effect: NoBundleEffect> + Clone + Default + Seriali
     fn trade(table: &mut Self::Table<'_>, buffers: &mut Self::Buffers, seats: &[usize], all: usize);
     #[doc(hidden)]
     fn gathered(buffers: &mut Self::Buffers, now: Tick) -> Self::Columns<'_>;
+    #[doc(hidden)]
+    fn copy_guests(buffers: &mut Self::Buffers, columns: &Self::Columns<'_>, guests: &[Actor]);
+    #[doc(hidden)]
+    fn return_guests(buffers: &mut Self::Buffers, columns: &mut Self::Columns<'_>, guests: &[Actor]);
+    #[doc(hidden)]
+    fn prefetch(columns: &Self::Columns<'_>, seat: usize);
     #[doc(hidden)]
     fn take_unspawned(buffers: &mut Self::Buffers, count: usize) -> impl Iterator<Item = Self>;
     #[doc(hidden)]
@@ -193,6 +224,19 @@ macro_rules! impl_components {
 
             fn gathered(buffers: &mut Self::Buffers, now: Tick) -> Self::Columns<'_> {
                 ($(buffers.$n.gathered(now),)*)
+            }
+
+            fn copy_guests(buffers: &mut Self::Buffers, columns: &Self::Columns<'_>, guests: &[Actor]) {
+                $(buffers.$n.copy_guests(&columns.$n, guests);)*
+            }
+
+            fn return_guests(buffers: &mut Self::Buffers, columns: &mut Self::Columns<'_>, guests: &[Actor]) {
+                $(buffers.$n.return_guests(&mut columns.$n, guests);)*
+            }
+
+            #[inline(always)]
+            fn prefetch(columns: &Self::Columns<'_>, seat: usize) {
+                $(columns.$n.spawned.prefetch(seat);)*
             }
 
             fn take_unspawned(buffers: &mut Self::Buffers, count: usize) -> impl Iterator<Item = Self> {

@@ -3,11 +3,13 @@
 mod columns;
 mod pool;
 mod stage;
+mod tiles;
 mod walk;
 
 pub use columns::Components;
 pub(crate) use pool::Pool;
 pub use stage::Stage;
+pub use tiles::Reach;
 pub use walk::{Aim, Walk, Walked};
 
 use crate::{Actor, Alive, Cell, Dice, Grid, GridImage, Group, Neighbourhood, Position, Shape, Species};
@@ -76,24 +78,53 @@ impl<C: Components> Actors<'_, C> {
     /// Gives a whole turn to each of a species or group that is alive now, one after another. Whoever dies before its
     /// turn has none, and nor has whoever is born meanwhile.
     #[inline(always)]
-    pub fn each(&mut self, group: impl Into<Group>, order: Order, mut turn: impl FnMut(&mut Self, Actor)) {
-        let (group, mut turns) = (group.into(), std::mem::take(&mut self.grid.turns));
+    pub fn each(&mut self, group: impl Into<Group>, order: Order, turn: impl FnMut(&mut Self, Actor)) {
+        self.in_order(group.into(), |actors, turns| actors.give_turns(turns, order, turn));
+    }
+
+    #[inline(always)]
+    fn in_order(&mut self, group: Group, give_turns: impl FnOnce(&mut Self, &mut [Actor])) {
+        let mut turns = std::mem::take(&mut self.grid.turns);
         self.grid.list(group, &mut turns);
         self.grid.forget_indexes(group);
+        give_turns(self, &mut turns);
+        self.grid.turns = turns;
+    }
+
+#[inline(always)]
+    fn give_turns(&mut self, turns: &mut [Actor], order: Order, mut turn: impl FnMut(&mut Self, Actor)) {
+        /// With more seats than this, they do not fit the processor's cache.
+        const MANY: usize = 1 << 16;
         if order == Order::Shuffled {
-            self.dice().shuffle(&mut turns);
+            self.dice().shuffle(turns);
         }
-        let next_id = self.grid.next_id();
+        let (next_id, is_large, looks_ahead) = (self.grid.next_id(), self.seats() > MANY, !self.shape().is_shared());
         for (place, &actor) in turns.iter().enumerate() {
-            self.grid.upcoming = self.cell(*turns.get(place + 1).unwrap_or(&actor));
+            if is_large {
+                self.prefetch(&turns[place..]);
+            }
+            if looks_ahead {
+                self.grid.upcoming = self.cell(*turns.get(place + 1).unwrap_or(&actor));
+            }
             if self.grid.is_alive_since(actor, next_id) {
                 turn(self, actor);
             }
         }
-        self.grid.turns = turns;
     }
 
-    /// One of an actor's components. Those of the dead can be read until the next birth.
+    /// Asks for the records of an actor whose turn is some way off, and for the cells around one whose turn is nearer.
+    #[inline(never)]
+    fn prefetch(&self, turns: &[Actor]) {
+        if let Some(&[.., near, _, _, _, _, _, far]) = turns.first_chunk::<13>() {
+            self.grid.prefetch_seat(far);
+            self.positions.prefetch(far.seat());
+            self.alive.prefetch(far.seat());
+            C::prefetch(&self.columns, far.seat());
+            self.grid.prefetch_around(near);
+        }
+    }
+
+/// One of an actor's components. Those of the dead can be read until the next birth.
     #[inline(always)]
     pub fn get<T: Component>(&self, actor: Actor) -> &T {
         C::get(&self.columns, actor.seat()).unwrap_or_else(|| columns::unregistered::<C, T>())
@@ -134,7 +165,11 @@ impl<C: Components> Actors<'_, C> {
         if !self.grid.has_free_slot(species) {
             return None;
         }
-        let cell = if self.shape().is_shared() { self.random_cell() } else { self.random_empty_cell()? };
+        let cell = match self.shape().is_shared() {
+            true => self.random_cell(),
+            false if self.grid.is_tile() => Cell::NOWHERE,
+            false => self.random_empty_cell()?,
+        };
         let components = components(self.dice());
         Some(self.bring_to_life(species, cell, components))
     }
@@ -179,7 +214,7 @@ impl<C: Components> Actors<'_, C> {
         let shape = self.shape();
         if !shape.contains(cell) {
             Err(PlaceError::OffGrid { cell, shape })
-        } else if !shape.is_shared() && !self.is_empty(cell) {
+        } else if !self.grid.has_room(cell) {
             Err(PlaceError::Taken(cell))
         } else {
             Ok(())

@@ -28,16 +28,8 @@ impl Grid {
     /// An empty grid of no size, for actors with components `C`. `Simulation` calls this.
     #[doc(hidden)]
     pub fn install<C: Components>(world: &mut World, species: usize) {
-        let pool = Pool {
-            entities: Vec::new(),
-            seats: Vec::new(),
-            components: (TypeId::of::<C>(), type_name::<C>()),
-            position: world.register_component::<Position>(),
-            archetypes_seen: 0,
-            is_one_table: true,
-            was_cleared: false,
-        };
-        // Spawning nobody makes the table, so that systems always find one.
+        let pool = Pool::new::<C>(world.register_component::<Position>());
+// Spawning nobody makes the table, so that systems always find one.
         world.spawn_batch(std::iter::empty::<Body<C>>());
         world.insert_resource(Self::new(pool, species));
     }
@@ -46,6 +38,16 @@ impl Grid {
 type Body<C> = (Position, Species, Alive, C);
 
 impl Pool {
+    /// For a tile, whose actors have no entities.
+    pub(crate) fn none() -> Self {
+        Self::new::<()>(ComponentId::new(0))
+    }
+
+    fn new<C: Components>(position: ComponentId) -> Self {
+        let components = (TypeId::of::<C>(), type_name::<C>());
+        Self { entities: vec![], seats: vec![], components, position, archetypes_seen: 0, is_one_table: true, was_cleared: false }
+    }
+
     pub(crate) fn entity(&self, actor: Actor) -> Option<Entity> {
         self.entities.get(actor.seat()).copied()
     }

@@ -1,7 +1,7 @@
 //! The system parameter that opens the actors to a rule.
 
 use super::{
-    Actors, Components, Order,
+    Actors, Components, Order, Reach,
     columns::{Slices, split},
     pool::Pending,
 };
@@ -47,6 +47,12 @@ impl<C: Components> Stage<'_, '_, C> {
     #[inline(always)]
     pub fn each(&mut self, group: impl Into<Group>, order: Order, turn: impl FnMut(&mut Actors<C>, Actor)) {
         self.act(|actors| actors.each(group, order, turn));
+    }
+
+    /// Gives turns that keep within a reach, as [`Actors::each_within`] does.
+    #[inline(always)]
+    pub fn each_within(&mut self, reach: Reach, group: impl Into<Group>, order: Order, turn: impl Fn(&mut Actors<C>, Actor) + Sync) {
+        self.act(|actors| actors.each_within(reach, group, order, turn));
     }
 
     /// The world's dice.

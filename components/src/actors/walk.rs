@@ -123,14 +123,14 @@ impl<C: Components> Actors<'_, C> {
     pub fn shift(&mut self, actor: Actor, offset: Offset) -> Cell {
         let from = self.grid.living_cell(actor);
         let to = self.shape().shift(from, offset);
-        if !self.shape().is_shared() && !self.is_empty(to) {
+        if !self.grid.has_room(to) {
             return from;
         }
         self.relocate(actor, to);
         to
     }
 
-    /// Moves straight to a cell, however far.
+/// Moves straight to a cell, however far.
     #[inline(always)]
     pub fn move_to(&mut self, actor: Actor, cell: Cell) -> Result<(), PlaceError> {
         match self.check_room(cell) {

@@ -1,7 +1,7 @@
 //! The index of a grid with at most one actor on a cell.
 
-use super::{Actor, route::Directions};
-use crate::{Cell, Neighbourhood, Shape, Species};
+use super::{Actor, Area, route::Directions};
+use crate::{Cell, Neighbourhood, Species};
 
 /// What is on a cell: [`EMPTY`], the [`content_of`] a species, or the wall. A bare byte, so that a huge grid starts as
 /// untouched zero pages, and below 128, so that eight can be compared in one word.
@@ -33,49 +33,66 @@ fn other_than(content: Content, bytes: u64) -> u64 {
     (bytes ^ (u64::from(content) * EACH_BYTE)) + 0x7f * EACH_BYTE
 }
 
-pub(super) struct Exclusive {
-    pub(super) stride: usize,
-    pub(super) contents: Vec<Content>,
-    /// Who is on each cell that is not empty.
-    occupants: Vec<u32>,
+/// The top bit of each byte, side by side.
+#[inline(always)]
+fn top_bits(bytes: u64) -> u8 {
+    ((bytes & (0x80 * EACH_BYTE)).wrapping_mul(0x0002_0408_1020_4081) >> 56) as u8
 }
 
+#[derive(Default)]
+pub(super) struct Exclusive {
+    pub(super) stride: usize,
+    /// The place that the cell (0, 0) would have.
+    origin: isize,
+    pub(super) contents: Vec<Content>,
+    /// Who is on each cell that is not empty.
+    pub(super) occupants: Vec<u32>,
+}
+
+/// The occupant of a cell in a tile whose species was not asked for.
+pub(super) const STRANGER: u32 = u32::MAX;
+
 impl Exclusive {
-    pub(super) fn new(shape: Shape) -> Self {
+    /// Empties the cells, and makes them those of an area.
+    pub(super) fn clear(&mut self, area: Area) {
         // One row's eastern wall is the next one's western.
-        let stride = shape.cols() as usize + DEPTH;
-        let size = stride * (shape.rows() as usize + 2 * DEPTH) + 8;
-        let mut cells = Self { stride, contents: vec![EMPTY; size], occupants: vec![0; size] };
-        cells.build_walls(shape);
-        cells
-    }
-
-    pub(super) fn clear(&mut self, shape: Shape) {
-        self.contents.fill(EMPTY);
-        self.build_walls(shape);
-    }
-
-    fn build_walls(&mut self, shape: Shape) {
+        self.stride = area.cols as usize + DEPTH;
+        self.origin = (WALL_DEPTH - area.top) as isize * self.stride as isize + (WALL_DEPTH - area.left) as isize;
+        let size = self.stride * (area.rows as usize + 2 * DEPTH) + 8;
+        if size == self.contents.len() {
+            self.contents.fill(EMPTY);
+        } else {
+            (self.contents, self.occupants) = (vec![EMPTY; size], vec![0; size]);
+        }
         for (line, contents) in self.contents.chunks_mut(self.stride).enumerate() {
-            let is_a_row = (DEPTH..DEPTH + shape.rows() as usize).contains(&line);
+            let is_a_row = (DEPTH..DEPTH + area.rows as usize).contains(&line);
             if is_a_row { &mut contents[..DEPTH] } else { contents }.fill(WALL);
         }
     }
 
-    /// For a cell of the grid or of its wall.
+    /// For a cell of the area or of its wall.
     #[inline(always)]
     pub(super) fn place(&self, cell: Cell) -> usize {
-        (cell.row() + WALL_DEPTH - 1) as usize * self.stride + (cell.col() + WALL_DEPTH - 1) as usize
+        (cell.row() as isize * self.stride as isize + cell.col() as isize + self.origin) as usize
     }
 
+    /// A bit for each of the eight cells from a place on that holds a species.
     #[inline(always)]
+    pub(super) fn eight(&self, place: usize, species: Species) -> u8 {
+        let bytes = u64::from_le_bytes(*self.contents[place..].first_chunk().expect("the wall is thick enough"));
+        top_bits(!other_than(content_of(species), bytes))
+    }
+
+#[inline(always)]
     pub(super) fn content(&self, cell: Cell) -> Content {
         self.contents[self.place(cell)]
     }
 
     #[inline(always)]
     pub(super) fn occupant_at(&self, place: usize) -> Actor {
-        Actor(self.occupants[place])
+        let seat = self.occupants[place];
+        assert!(seat != STRANGER, "a turn in a tile met a species that its `Reach` leaves out: add it to `meeting`");
+        Actor(seat)
     }
 
     #[inline(always)]
@@ -98,11 +115,10 @@ impl Exclusive {
             (&self.contents[place - self.stride - 1..][..3], &self.contents[place + self.stride - 1..][..3]);
         let (west, east) = (self.contents[place - 1], self.contents[place + 1]);
         let bytes = u64::from_le_bytes([above[0], above[1], above[2], west, east, below[0], below[1], below[2]]);
-        let open = !(other_than(EMPTY, bytes) & other_than(prey, bytes)) & (0x80 * EACH_BYTE);
-        (open.wrapping_mul(0x0002_0408_1020_4081) >> 56) as Directions
+        top_bits(!(other_than(EMPTY, bytes) & other_than(prey, bytes)))
     }
 
-    /// How many of a species are in a neighbourhood that reaches no farther than the wall is deep.
+/// How many of a species are in a neighbourhood that reaches no farther than the wall is deep.
     #[inline(always)]
     pub(super) fn count_close(&self, centre: Cell, reach: Neighbourhood, species: Species) -> u32 {
         let (place, stride, content) = (self.place(centre), self.stride, content_of(species));

@@ -9,7 +9,8 @@ pub(super) const FEW: usize = 64;
 
 /// The cells of a species' first slots.
 pub(super) struct Few {
-    cells: [u32; FEW],
+    /// The last place takes all the later slots, to save a branch.
+    cells: [u32; FEW + 1],
     /// A search made ahead of need. It holds until one of the species moves or is born, for those of its finds that
     /// are still alive.
     foreseen: Found,
@@ -25,19 +26,17 @@ pub(super) struct Found {
 
 impl Default for Few {
     fn default() -> Self {
-        Self { cells: [0; FEW], foreseen: Found { from: Cell::NOWHERE, squared: 0, slots: 0 } }
+        Self { cells: [0; FEW + 1], foreseen: Found { from: Cell::NOWHERE, squared: 0, slots: 0 } }
     }
 }
 
 impl Few {
     #[inline(always)]
     pub(super) fn note(&mut self, slot: u32, cell: Cell) {
-        if let Some(packed) = self.cells.get_mut(slot as usize) {
-            (*packed, self.foreseen.slots) = (cell.packed(), 0);
-        }
+        (self.cells[FEW.min(slot as usize)], self.foreseen.slots) = (cell.packed(), 0);
     }
 
-    #[inline(always)]
+#[inline(always)]
     pub(super) fn cell(&self, slot: u32) -> Cell {
         Cell::unpacked(self.cells[slot as usize % FEW])
     }
@@ -71,7 +70,7 @@ impl Few {
 }
 
 #[inline(always)]
-fn search<S: Simd, const VECTORS: usize>(simd: S, few: &[u32; FEW], among: u64, from: Cell) -> (u32, u64) {
+fn search<S: Simd, const VECTORS: usize>(simd: S, few: &[u32; FEW + 1], among: u64, from: Cell) -> (u32, u64) {
     let (from, far) = (u32x16::splat(simd, from.packed()).bitcast::<i16x32<S>>(), i32x16::splat(simd, i32::MAX));
     let (mut distances, mut least) = ([far; VECTORS], far);
     for (part, distances) in distances.iter_mut().enumerate() {

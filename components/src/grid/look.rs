@@ -2,18 +2,26 @@
 
 use super::{
     Actor, Cells, Grid,
-    exclusive::{WALL_DEPTH, content_of, species_of},
+    exclusive::{EMPTY, WALL_DEPTH, content_of, species_of},
 };
 use crate::{Cell, Group, Neighbourhood, Species, layer::tally};
 
 impl Grid {
+    /// Whether a cell is on the grid.
+    #[inline(always)]
+    fn has(&self, cell: Cell) -> bool {
+        let is_indexed = self.area.contains(cell);
+        assert!(is_indexed || !self.shape.contains(cell), "a turn in a tile looked beyond its `Reach`: widen that");
+        is_indexed
+    }
+
     /// Who of a species or group is on a cell, in an order that depends only on their species and slots. Nobody is on
     /// a cell that is off the grid.
     #[inline]
     pub fn on(&self, cell: Cell, group: impl Into<Group>) -> impl Iterator<Item = Actor> {
         let group = group.into();
         let (alone, stacked) = match &self.cells {
-            _ if !self.shape.contains(cell) => (None, Group::of(&[])),
+            _ if !self.has(cell) => (None, Group::of(&[])),
             Cells::Exclusive(cells) => {
                 ((self.count_on(cell, group) > 0).then(|| cells.occupant_at(cells.place(cell))), Group::of(&[]))
             }
@@ -27,7 +35,7 @@ impl Grid {
     pub fn count_on(&self, cell: Cell, group: impl Into<Group>) -> u32 {
         let group = group.into();
         match &self.cells {
-            _ if !self.shape.contains(cell) => 0,
+            _ if !self.has(cell) => 0,
             Cells::Exclusive(cells) => {
                 species_of(cells.content(cell)).is_some_and(|found| group.contains(found)).into()
             }
@@ -41,6 +49,15 @@ impl Grid {
     #[inline]
     pub fn is_empty(&self, cell: Cell) -> bool {
         self.shape.contains(cell) && self.count_on(cell, Group::ALL) == 0
+    }
+
+    /// Whether someone more can be put on a cell of the grid.
+    #[inline(always)]
+    pub(crate) fn has_room(&self, cell: Cell) -> bool {
+        match &self.cells {
+            Cells::Exclusive(cells) => self.has(cell) && cells.content(cell) == EMPTY,
+            Cells::Shared => true,
+        }
     }
 
     /// One of a species on a cell, each as likely as another.
@@ -70,7 +87,7 @@ impl Grid {
         match &self.cells {
             Cells::Exclusive(cells)
                 if reach.radius() <= WALL_DEPTH
-                    && shape.contains(centre)
+                    && self.has(centre)
                     && shape.is_flat_around(centre, reach.radius()) =>
             {
                 let mut count = 0;
@@ -89,6 +106,7 @@ impl Grid {
         for species in self.members(group) {
             self.shape.spans(centre, reach).for_each(|(row, cols)| {
                 let (first, last) = (Cell::near(row, *cols.start()), Cell::near(row, *cols.end()));
+                assert!(self.has(first) && self.has(last));
                 count += match &self.cells {
                     Cells::Exclusive(cells) => {
                         let span = &cells.contents[cells.place(first)..=cells.place(last)];

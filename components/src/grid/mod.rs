@@ -1,5 +1,7 @@
 //! The grid resource: an index of who is where, with the dice and the clock.
 
+mod area;
+mod changes;
 mod exclusive;
 mod few;
 mod glance;
@@ -10,16 +12,20 @@ mod plane;
 mod roster;
 mod route;
 mod stacks;
+mod tile;
 mod vacancies;
 
 pub use image::GridImage;
+pub(crate) use {area::Area, roster::Seat, tile::Birth};
 
 use crate::{Cell, Dice, Group, Shape, Species};
 use bevy_ecs::{entity::Entity, resource::Resource};
 use exclusive::Exclusive;
 use fearless_simd::Level;
-use roster::{Roster, Seat};
+use roster::Roster;
 use serde::{Deserialize, Serialize};
+use std::sync::atomic::AtomicU32;
+use tile::Tile;
 use vacancies::Vacancies;
 
 /// A handle on an actor, good until it dies. To remember an actor from one tick to another, keep its [`ActorId`].
@@ -69,18 +75,27 @@ enum Cells {
 #[derive(Resource)]
 pub struct Grid {
     shape: Shape,
+    area: Area,
+    /// Set if this is a copy of the cells around one tile, in which that tile's actors take their turns.
+    tile: Option<Box<Tile>>,
     seats: Vec<Seat>,
     rosters: Vec<Roster>,
     cells: Cells,
     vacancies: Option<Box<Vacancies>>,
+    /// A bit for each species whose moves a plane, stacks or the vacancies may need to hear of. A look can build stacks.
+    indexed: AtomicU32,
     living: u32,
     next_id: u64,
     dice: Dice,
     vectors: Level,
+    /// Whether the grid is whole, bounded and exclusive, as the search among a few needs.
+    searches_few: bool,
     /// The cell of the actor whose turn is next: a hint for speed, which changes no answer.
     pub(crate) upcoming: Cell,
     seed: u64,
     tick: u64,
+    /// For worlds that are worked in tiles. `None` is all cores.
+    pub(crate) threads: Option<usize>,
     pub(crate) pool: crate::actors::Pool,
     /// The turn order of a phase, kept to save an allocation.
     pub(crate) turns: Vec<Actor>,
@@ -93,6 +108,10 @@ impl Grid {
     pub(crate) fn new(pool: crate::actors::Pool, species: usize) -> Self {
         Self {
             shape: Shape::new(0, 0).shared(),
+            area: Area::of(Shape::new(0, 0)),
+            tile: None,
+            indexed: AtomicU32::new(0),
+            threads: None,
             seats: Vec::new(),
             rosters: (0..species).map(|_| Roster::default()).collect(),
             cells: Cells::Shared,
@@ -101,6 +120,7 @@ impl Grid {
             next_id: 1,
             dice: Dice::new(0),
             vectors: Level::new(),
+            searches_few: false,
             upcoming: Cell::near(1, 1),
             seed: 0,
             tick: 0,
@@ -154,6 +174,7 @@ impl Grid {
     /// The living of a species or group, by species and then by slot.
     #[inline]
     pub fn actors(&self, group: impl Into<Group>) -> impl Iterator<Item = Actor> {
+        self.expect_whole("list");
         self.members(group).flat_map(|species| self.roster(species).actors())
     }
 
@@ -166,11 +187,13 @@ impl Grid {
     /// The living member of a species that has the lowest slot.
     #[inline]
     pub fn first(&self, species: Species) -> Option<Actor> {
-        self.roster(species).actors().next()
+        self.expect_whole("list");
+        self.roster(species).first()
     }
 
     /// The dead of a species or group that lie where they [fell](crate::Actors::fell).
     pub fn remains(&self, group: impl Into<Group>) -> impl Iterator<Item = Actor> {
+        self.expect_whole("list");
         let all = self.members(group).flat_map(|species| self.roster(species).actor_in_slot.iter().copied());
         all.filter(|&actor| !self.is_alive(actor) && self.cell(actor) != Cell::NOWHERE)
     }
@@ -202,12 +225,14 @@ impl Grid {
 
     /// The actor with this id, while it lives or its remains lie on the grid.
     pub fn find(&self, id: ActorId) -> Option<Actor> {
+        self.expect_whole("find");
         let actor = *self.rosters.get(id.species.number())?.actor_in_slot.get(id.slot as usize)?;
         (self.id(actor) == id && self.cell(actor) != Cell::NOWHERE).then_some(actor)
     }
 
     /// An actor's entity. One born in the running system may have none until that system ends.
     pub fn entity(&self, actor: Actor) -> Option<Entity> {
+        self.expect_whole("reach the entities of");
         self.pool.entity(actor)
     }
 
@@ -235,14 +260,31 @@ impl Grid {
         self.vectors = Level::baseline();
     }
 
+    /// Says how many threads may work on tiles. `Simulation` calls this.
+    #[doc(hidden)]
+    pub fn set_threads(&mut self, threads: usize) {
+        self.threads = Some(threads.max(1));
+    }
+
     /// Caps a species. `Simulation` calls this.
     #[doc(hidden)]
     pub fn set_most(&mut self, species: Species, most: u32) {
         self.rosters[species.number()].most = most;
     }
 
+    #[inline(always)]
+    pub(crate) fn expect_whole(&self, verb: &str) {
+        #[cold]
+        fn in_a_tile(verb: &str) -> ! {
+            panic!("a turn in a tile cannot {verb} actors all over the world: give these turns with `each`, not `each_within`")
+        }
+        if self.tile.is_some() {
+            in_a_tile(verb);
+        }
+    }
+
     #[inline]
-    fn members<G: Into<Group>>(&self, group: G) -> impl Iterator<Item = Species> + Clone + use<G> {
+    pub(crate) fn members<G: Into<Group>>(&self, group: G) -> impl Iterator<Item = Species> + Clone + use<G> {
         group.into().members(self.rosters.len())
     }
 
@@ -255,158 +297,4 @@ impl Grid {
 #[cold]
 fn undeclared(species: Species) -> ! {
     panic!("the model has no species {}: add it with `model.species(..)` in `declare`", species.number())
-}
-
-/// The changes that the verbs are made of. Each keeps the seats, the rosters and the cells in step.
-impl Grid {
-    /// Everyone dies and the clock goes back. Seats stay, with their entities, to be used again.
-    pub(crate) fn clear(&mut self, shape: Shape, seed: u64) {
-        self.forget_indexes(Group::ALL);
-        match &mut self.cells {
-            Cells::Exclusive(cells) if shape == self.shape => cells.clear(shape),
-            cells if shape.is_shared() => *cells = Cells::Shared,
-            cells => *cells = Cells::Exclusive(Exclusive::new(shape)),
-        }
-        self.seats.iter_mut().for_each(Seat::vacate);
-        self.rosters.iter_mut().for_each(|roster| roster.clear(shape == self.shape));
-        (self.shape, self.vacancies, self.living, self.next_id, self.tick) = (shape, None, 0, 1, 0);
-        self.reseed(seed);
-    }
-
-    #[inline]
-    pub(crate) fn seats(&self) -> usize {
-        self.seats.len()
-    }
-
-    /// Whoever is born from now on has this id or a later one.
-    #[inline]
-    pub(crate) fn next_id(&self) -> u64 {
-        self.next_id
-    }
-
-    #[inline]
-    pub(crate) fn is_alive_since(&self, actor: Actor, next_id: u64) -> bool {
-        self.seats[actor.seat()].id < next_id
-    }
-
-    #[inline]
-    pub(crate) fn has_free_slot(&self, species: Species) -> bool {
-        let roster = self.roster(species);
-        roster.living < roster.most
-    }
-
-    /// Lists the living of a group by species and slot.
-    #[inline]
-    pub(crate) fn list(&self, group: Group, into: &mut Vec<Actor>) {
-        into.clear();
-        self.members(group).for_each(|species| self.roster(species).list(into));
-    }
-
-    /// A new life in the species' lowest free slot, on a cell that has room.
-    #[inline(always)]
-    pub(crate) fn add(&mut self, species: Species, cell: Cell) -> Actor {
-        let slot = self.rosters[species.number()].lowest_free_slot();
-        self.next_id += 1;
-        self.add_in_slot(species, slot, self.next_id - 1, cell)
-    }
-
-    #[inline(always)]
-    fn add_in_slot(&mut self, species: Species, slot: u32, id: u64, cell: Cell) -> Actor {
-        let roster = &mut self.rosters[species.number()];
-        let actor = roster.actor(slot, species, &mut self.seats);
-        roster.take(slot);
-        let seat = Seat::new(id, cell, species, slot);
-        self.seats[actor.seat()] = seat;
-        self.living += 1;
-        if let Cells::Exclusive(cells) = &mut self.cells {
-            cells.put(actor, species, cells.place(cell));
-        }
-        self.note_entering(seat);
-        actor
-    }
-
-    /// Ends a life, leaving the actor's position as `rest`.
-    #[inline(always)]
-    pub(crate) fn end(&mut self, actor: Actor, rest: Cell, eaten: bool) {
-        let seat = self.strike_off(actor, rest, eaten);
-        if let Cells::Exclusive(cells) = &mut self.cells {
-            cells.take(seat.cell);
-        }
-        self.note_leaving(seat);
-    }
-
-    /// Frees an actor's slot, and returns its seat as it was.
-    #[inline(always)]
-    fn strike_off(&mut self, actor: Actor, rest: Cell, eaten: bool) -> Seat {
-        let seat = self.living_seat(actor);
-        self.seats[actor.seat()].die(rest);
-        let roster = &mut self.rosters[seat.species().number()];
-        roster.free(seat.slot());
-        roster.eaten += u64::from(eaten);
-        self.living -= 1;
-        seat
-    }
-
-    /// Moves an actor to a cell that has room.
-    #[inline(always)]
-    pub(crate) fn relocate(&mut self, actor: Actor, to: Cell) {
-        let seat = self.living_seat(actor);
-        if let Cells::Exclusive(cells) = &mut self.cells {
-            cells.take(seat.cell);
-            cells.put(actor, seat.species(), cells.place(to));
-        }
-        self.note_move(actor, seat, to);
-    }
-
-    #[inline(always)]
-    pub(crate) fn living_cell(&self, actor: Actor) -> Cell {
-        self.living_seat(actor).cell
-    }
-
-    #[inline(always)]
-    fn living_seat(&self, actor: Actor) -> Seat {
-        let seat = self.seats[actor.seat()];
-        assert!(seat.is_alive(), "a rule used a dead actor: after `remove`, return or ask `is_alive`");
-        seat
-    }
-
-    #[inline(always)]
-    fn note_move(&mut self, actor: Actor, seat: Seat, to: Cell) {
-        self.seats[actor.seat()].cell = to;
-        if self.rosters[seat.species().number()].note_cell(seat.slot(), to) {
-            self.update_extra_indexes(seat, false);
-            self.update_extra_indexes(self.seats[actor.seat()], true);
-        }
-    }
-
-    #[inline(always)]
-    fn note_entering(&mut self, seat: Seat) {
-        if self.rosters[seat.species().number()].note_cell(seat.slot(), seat.cell) {
-            self.update_extra_indexes(seat, true);
-        }
-    }
-
-    #[inline(always)]
-    fn note_leaving(&mut self, seat: Seat) {
-        if *self.rosters[seat.species().number()].is_indexed.get_mut() {
-            self.update_extra_indexes(seat, false);
-        }
-    }
-
-    /// Planes, stacks and vacancies are built only for a rule that needs them, and cost nothing until then.
-    #[inline(never)]
-    fn update_extra_indexes(&mut self, seat: Seat, enters: bool) {
-        let (roster, index) = (&mut self.rosters[seat.species().number()], self.shape.index(seat.cell));
-        let mut is_occupied = enters;
-        if let Some(stacks) = roster.stacks.built() {
-            is_occupied =
-                if enters { stacks.insert(index, seat.slot()) } else { stacks.remove(index, seat.slot()) } > 0;
-        }
-        if let Some(plane) = &mut roster.plane {
-            plane.set(seat.cell, is_occupied);
-        }
-        if let Some(vacancies) = &mut self.vacancies {
-            vacancies.update(index, enters);
-        }
-    }
 }

@@ -1,13 +1,13 @@
 //! The search for the nearest of a species.
 
 use super::{
-    Actor, Grid,
+    Actor, Area, Cells, Grid,
     glance::{GLANCE_SEES, glance, one_of},
     plane::{FIRST_COLUMNS, Plane},
     roster::ones,
 };
 use crate::{Cell, Shape, Sight, Species, dice::scramble};
-use std::hint::select_unpredictable;
+use std::{hint::select_unpredictable, ops::RangeInclusive};
 
 impl Grid {
     /// The nearest cell in sight of `seeker` that holds one of a species, the seeker aside. Ties are broken at random
@@ -17,7 +17,7 @@ impl Grid {
         let (seat, luck) = (self.living_seat(seeker), self.dice.bits());
         let (roster, is_own_kind) = (self.roster(species), seat.species() == species);
         match roster.slots_of_few() {
-            Some(slots) if !self.shape.wraps() => {
+            Some(slots) if self.searches_few => {
                 let (few, vectors) = (&mut self.rosters[species.number()].few, self.vectors);
                 let found = few.nearest(vectors, slots & !u64::from(is_own_kind).wrapping_shl(seat.slot()), seat.cell);
                 let nearest = few.cell(one_of(found.slots, luck));
@@ -44,6 +44,7 @@ impl Grid {
             self.build_plane(species);
         }
         let plane = self.roster(species).plane.as_ref()?;
+        self.tile.iter().for_each(|tile| tile.expect_sight(sight));
         if self.shape.is_flat_around(from, 7) {
             if let Some(way) = glance(plane, from, sight.squared, ignores_own_cell, luck) {
                 return Some(Cell::near(from.row() + way.rows, from.col() + way.cols));
@@ -61,13 +62,16 @@ impl Grid {
             // Only the stacks can tell when the last of a species has left a cell.
             self.stacks(species);
         }
-        let mut plane = self.rosters[species.number()].spare_plane.take().unwrap_or_else(|| Plane::new(self.shape));
-        self.actors(species).for_each(|actor| plane.set(self.cell(actor), true));
-        let roster = &mut self.rosters[species.number()];
-        (roster.plane, roster.is_indexed) = (Some(plane), true.into());
+        let mut plane = self.rosters[species.number()].spare_plane.take().unwrap_or_else(|| Plane::new(self.area));
+        match &self.cells {
+            Cells::Exclusive(cells) if self.tile.is_some() || self.count(species) > self.shape.area() / 64 => plane.copy(cells, self.area, species),
+            _ => self.actors(species).for_each(|actor| plane.set(self.cell(actor), true)),
+        }
+        self.rosters[species.number()].plane = Some(plane);
+        *self.indexed.get_mut() |= 1 << species.number();
     }
 
-    /// Looks at ever larger squares, until that would cost more than looking at each member of the species. The two
+/// Looks at ever larger squares, until that would cost more than looking at each member of the species. The two
     /// ways give the same answer, so the choice between them never changes a run.
     #[inline(never)]
     fn nearest_afar(
@@ -81,12 +85,12 @@ impl Grid {
     ) -> Option<Cell> {
         let shape = self.shape;
         let mut best =
-            Best { shape, from, salt, ignores_own_cell, rank: u64::from(sight.squared) << 32, cell: Cell::NOWHERE };
+            Best { shape, area: self.area, from, salt, ignores_own_cell, rank: u64::from(sight.squared) << 32, cell: Cell::NOWHERE };
         let roster = self.roster(species);
         let mut reach = 15;
         loop {
             let windows = |side: u32| (2 * reach + 1).min(side).div_ceil(8);
-            if roster.cost_of_a_pass() <= 4 * windows(shape.rows()) * windows(shape.cols()) {
+            if self.tile.is_none() && roster.cost_of_a_pass() <= 4 * windows(shape.rows()) * windows(shape.cols()) {
                 roster.actors().for_each(|actor| best.consider(self.cell(actor)));
                 break;
             }
@@ -105,6 +109,7 @@ impl Grid {
 /// The best cell so far.
 struct Best {
     shape: Shape,
+    area: Area,
     from: Cell,
     salt: u64,
     ignores_own_cell: bool,
@@ -126,8 +131,10 @@ impl Best {
     #[inline(always)]
     fn search(&mut self, plane: &Plane, reach: i32) {
         let (shape, from) = (self.shape, self.from);
-        for cols in shape.runs(from.col(), reach, shape.cols()) {
-            for rows in shape.runs(from.row(), reach, shape.rows()) {
+        let within = |run: RangeInclusive<i32>, first: i32, last: i32| first.max(*run.start())..=last.min(*run.end());
+        let area = self.area;
+        for cols in shape.runs(from.col(), reach, shape.cols()).map(|cols| within(cols, area.left, area.right())) {
+            for rows in shape.runs(from.row(), reach, shape.rows()).map(|rows| within(rows, area.top, area.bottom())) {
                 for left in cols.clone().step_by(8) {
                     let wanted = FIRST_COLUMNS[(cols.end() + 1 - left).min(8) as usize];
                     for top in rows.clone().step_by(8) {

@@ -1,6 +1,7 @@
 //! A bit for each cell that holds a species, laid out so that any 8 × 8 window is two loads.
 
-use crate::{Cell, Shape};
+use super::{Area, exclusive::Exclusive};
+use crate::{Cell, Species};
 
 /// Clear cells all round, so that a window may hang over an edge.
 const MARGIN: i32 = 8;
@@ -9,21 +10,42 @@ const EACH_ROW: u64 = 0x0101_0101_0101_0101;
 /// The grid is cut into strips eight columns wide. A byte is one row of a strip, and a strip's rows lie end to end.
 pub(super) struct Plane {
     height: usize,
+    /// The first row and column that it has, the column a multiple of eight.
+    top: i32,
+    left: i32,
     bytes: Vec<u8>,
 }
 
 impl Plane {
-    pub(super) fn new(shape: Shape) -> Self {
-        let (height, strips) = (shape.rows() as usize + 3 * MARGIN as usize, shape.cols() as usize / 8 + 4);
-        Self { height, bytes: vec![0; height * strips] }
+    pub(super) fn new(area: Area) -> Self {
+        let (height, strips) = (area.rows as usize + 3 * MARGIN as usize, area.cols as usize / 8 + 5);
+        Self { height, top: area.top - 1 - MARGIN, left: (area.left & !7) - MARGIN, bytes: vec![0; height * strips] }
+    }
+
+    /// Marks a species eight cells at a time, which beats going to each member unless they are sparse.
+    pub(super) fn copy(&mut self, cells: &Exclusive, area: Area, species: Species) {
+        for row in area.row_numbers() {
+            for strip in (area.left & !7..=area.right()).step_by(8) {
+                let (first, place) = (strip.max(area.left), self.place(row, strip));
+                let wanted = FIRST_COLUMNS[(area.right() + 1 - first).min(8) as usize] as u8;
+                self.bytes[place] = (cells.eight(cells.place(Cell::near(row, first)), species) & wanted) << (first - strip);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch(&self, cell: Cell) {
+        for col in [cell.col() - WINDOW_REACH, cell.col() + 8 - WINDOW_REACH] {
+            crate::prefetch(&self.bytes, self.place(cell.row(), col));
+        }
     }
 
     #[inline(always)]
     fn place(&self, row: i32, col: i32) -> usize {
-        (col + MARGIN) as u32 as usize / 8 * self.height + (row + MARGIN) as u32 as usize
+        (col - self.left) as u32 as usize / 8 * self.height + (row - self.top) as u32 as usize
     }
 
-    #[inline(always)]
+#[inline(always)]
     pub(super) fn set(&mut self, cell: Cell, is_occupied: bool) {
         let (place, bit) = (self.place(cell.row(), cell.col()), cell.col() & 7);
         self.bytes[place] = self.bytes[place] & !(1 << bit) | u8::from(is_occupied) << bit;

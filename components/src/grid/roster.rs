@@ -7,16 +7,15 @@ use super::{
     stacks::LazyStacks,
 };
 use crate::{Cell, Species};
-use std::sync::atomic::AtomicBool;
 
 const DEAD: u64 = 1 << 63;
 
 /// The grid's record of one entity. Its species and slot never change.
 #[derive(Clone, Copy)]
-pub(super) struct Seat {
+pub(crate) struct Seat {
     /// The top bit marks the dead, so that one comparison tells who has been alive since a phase began.
     pub(super) id: u64,
-    pub(super) cell: Cell,
+    pub(crate) cell: Cell,
     slot_and_species: u32,
 }
 
@@ -44,7 +43,7 @@ impl Seat {
     }
 
     #[inline]
-    pub(super) fn is_alive(self) -> bool {
+    pub(crate) fn is_alive(self) -> bool {
         self.id < DEAD
     }
 
@@ -62,9 +61,9 @@ pub(super) struct Roster {
     pub(super) actor_in_slot: Vec<Actor>,
     /// A bit for each slot that holds a living actor.
     taken: Vec<u64>,
-    /// A bit for each word of `taken` that may have a free slot.
+    /// A bit for each word of `taken` that has a free slot.
     open: Vec<u64>,
-    /// No word of `taken` before this one has a free slot.
+    /// No word of `open` before this one has a bit set.
     first_open: usize,
     pub(super) living: u32,
     living_past_few: u32,
@@ -76,8 +75,6 @@ pub(super) struct Roster {
     /// An emptied plane, kept to save an allocation.
     pub(super) spare_plane: Option<Plane>,
     pub(super) stacks: LazyStacks,
-    /// Whether a plane, stacks or the grid's vacancies may need to hear of each move. A look can build stacks.
-    pub(super) is_indexed: AtomicBool,
 }
 
 impl Default for Roster {
@@ -96,14 +93,13 @@ impl Default for Roster {
             plane: None,
             spare_plane: None,
             stacks: LazyStacks::default(),
-            is_indexed: false.into(),
         }
     }
 }
 
 impl Roster {
     pub(super) fn clear(&mut self, keeps_shape: bool) {
-        (self.plane, self.is_indexed) = (None, false.into());
+        self.plane = None;
         if !keeps_shape {
             (self.stacks, self.spare_plane) = Default::default();
         }
@@ -114,23 +110,14 @@ impl Roster {
 
     #[inline(always)]
     pub(super) fn lowest_free_slot(&mut self) -> u32 {
-        while self.taken[self.first_open] == u64::MAX {
-            self.pass_full_word();
+        while self.open[self.first_open] == 0 {
+            self.first_open += 1;
         }
-        self.first_open as u32 * 64 + self.taken[self.first_open].trailing_ones()
+        let word = self.first_open * 64 + self.open[self.first_open].trailing_zeros() as usize;
+        word as u32 * 64 + self.taken[word].trailing_ones()
     }
 
-    #[inline]
-    fn pass_full_word(&mut self) {
-        let mut group = self.first_open / 64;
-        self.open[group] &= !(1 << (self.first_open % 64));
-        while self.open[group] == 0 {
-            group += 1;
-        }
-        self.first_open = group * 64 + self.open[group].trailing_zeros() as usize;
-    }
-
-    /// The actor of a slot, seated now if the species never needed that slot before.
+/// The actor of a slot, seated now if the species never needed that slot before.
     #[inline(always)]
     pub(super) fn actor(&mut self, slot: u32, species: Species, seats: &mut Vec<Seat>) -> Actor {
         match self.actor_in_slot.get(slot as usize) {
@@ -139,6 +126,7 @@ impl Roster {
         }
     }
 
+    #[inline(never)]
     fn grow(&mut self, slot: u32, species: Species, seats: &mut Vec<Seat>) -> Actor {
         for slot in self.actor_in_slot.len() as u32..=slot {
             let most = Grid::MAX_ACTORS;
@@ -157,7 +145,9 @@ impl Roster {
 
     #[inline(always)]
     pub(super) fn take(&mut self, slot: u32) {
-        self.taken[slot as usize / 64] |= 1 << (slot % 64);
+        let word = slot as usize / 64;
+        self.taken[word] |= 1 << (slot % 64);
+        self.open[word / 64] &= !(u64::from(self.taken[word] == u64::MAX) << (word % 64));
         self.living += 1;
         self.living_past_few += u32::from(slot as usize >= FEW);
     }
@@ -167,7 +157,7 @@ impl Roster {
         let word = slot as usize / 64;
         self.taken[word] &= !(1 << (slot % 64));
         self.open[word / 64] |= 1 << (word % 64);
-        self.first_open = self.first_open.min(word);
+        self.first_open = self.first_open.min(word / 64);
         self.living -= 1;
         self.living_past_few -= u32::from(slot as usize >= FEW);
     }
@@ -201,14 +191,13 @@ impl Roster {
         }
     }
 
-    /// Records where a slot's actor is, and says whether other indexes must hear of it.
-    #[inline(always)]
-    pub(super) fn note_cell(&mut self, slot: u32, cell: Cell) -> bool {
-        self.few.note(slot, cell);
-        *self.is_indexed.get_mut()
+    #[inline]
+    pub(super) fn first(&self) -> Option<Actor> {
+        let word = self.taken.iter().position(|&taken| taken != 0)?;
+        Some(self.actor_in_slot[64 * word + self.taken[word].trailing_zeros() as usize])
     }
 
-    /// The slots of the living, if none is past the first [`FEW`].
+/// The slots of the living, if none is past the first [`FEW`].
     #[inline(always)]
     pub(super) fn slots_of_few(&self) -> Option<u64> {
         (self.living_past_few == 0).then(|| self.taken[0])

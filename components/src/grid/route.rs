@@ -201,9 +201,9 @@ impl Grid {
         cells.put(actor, seat.species(), place);
         if let Some(prey) = ate {
             let seat = self.strike_off(prey, Cell::NOWHERE, true);
-            self.note_leaving(seat);
+            self.note(seat, false);
         }
-        self.note_move(actor, seat, end);
+        self.note_move::<true>(actor, seat, end);
         Some((end, Walked { steps, ate }))
     }
 

@@ -4,7 +4,7 @@
 //! So a species that nobody looks for while it moves costs nothing to move, and no phase pays for more than one pass.
 
 use super::{Actor, Grid};
-use crate::{Cell, Group, Species};
+use crate::{Cell, Group, Shape, Species, prefetch};
 use std::sync::{Mutex, OnceLock, atomic::Ordering};
 
 #[derive(Default)]
@@ -25,6 +25,13 @@ pub(super) struct Stacks {
 }
 
 impl LazyStacks {
+    #[inline(always)]
+    pub(super) fn prefetch(&self, shape: Shape, cell: Cell) {
+        for (stacks, rows) in self.built.get().into_iter().flat_map(|stacks| [-1, 0, 1].map(|rows| (stacks, rows))) {
+            prefetch(&stacks.tops, shape.index(Cell::near(cell.row() + rows, cell.col())));
+        }
+    }
+
     #[inline(always)]
     pub(super) fn built(&mut self) -> Option<&mut Stacks> {
         self.built.get_mut()
@@ -87,9 +94,10 @@ impl Grid {
         })
     }
 
+    #[inline(never)]
     fn build_stacks(&self, species: Species) -> Stacks {
         let (shape, roster, seats) = (self.shape, self.roster(species), &self.seats[..]);
-        roster.is_indexed.store(true, Ordering::Relaxed);
+        self.indexed.fetch_or(1 << species.number(), Ordering::Relaxed);
         let mut stacks = roster.stacks.spare.lock().map(|mut spare| std::mem::take(&mut *spare)).unwrap_or_default();
         if stacks.tops.is_empty() {
             stacks.tops = vec![[0; 2]; shape.area() as usize];
@@ -108,15 +116,15 @@ impl Grid {
     #[inline]
     pub(crate) fn forget_indexes(&mut self, group: Group) {
         for species in self.members(group) {
-            let roster = &mut self.rosters[species.number()];
-            if !*roster.is_indexed.get_mut() {
+            if !self.is_indexed(species) {
                 continue;
             }
+            let roster = &mut self.rosters[species.number()];
             if self.shape.is_shared() || roster.slots_of_few().is_some() && !self.shape.wraps() {
                 roster.forget_plane(&self.seats);
-                roster.is_indexed = self.vacancies.is_some().into();
+                *self.indexed.get_mut() &= !(u32::from(self.vacancies.is_none()) << species.number());
             }
-            let Some(mut stacks) = roster.stacks.built.take() else { continue };
+let Some(mut stacks) = roster.stacks.built.take() else { continue };
             if self.shape.area() / 32 <= roster.living {
                 stacks.tops.fill([0; 2]);
             } else {

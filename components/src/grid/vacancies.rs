@@ -75,6 +75,7 @@ impl Grid {
     /// A cell with nobody on it, each as likely as another, or `None` if the grid is full.
     #[inline(always)]
     pub fn random_empty_cell(&mut self) -> Option<Cell> {
+        self.expect_whole("make room for");
         let (shape, empty) = (self.shape, self.shape.area().saturating_sub(self.living));
         let Cells::Exclusive(cells) = &self.cells else { return self.counted_empty_cell() };
         if empty <= shape.area() / SCARCE {
@@ -96,6 +97,7 @@ impl Grid {
     }
 
     /// An empty cell in the neighbourhood of a cell, each as likely as another, if there is one.
+    #[inline(never)]
     pub fn random_empty_near(&mut self, centre: Cell, reach: Neighbourhood) -> Option<Cell> {
         let shape = self.shape;
         let count = shape.neighbours(centre, reach).filter(|&cell| self.is_empty(cell)).count();
@@ -106,7 +108,7 @@ impl Grid {
     #[inline(never)]
     fn counted_empty_cell(&mut self) -> Option<Cell> {
         let vacancies = self.vacancies.take().unwrap_or_else(|| {
-            self.rosters.iter_mut().for_each(|roster| roster.is_indexed = true.into());
+            self.indexed = u32::MAX.into();
             Box::new(Vacancies::new(self.shape, self.actors(Group::ALL).map(|actor| self.cell(actor))))
         });
         let index = vacancies.nth(self.dice.below(vacancies.total));

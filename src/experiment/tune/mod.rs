@@ -17,7 +17,7 @@ use super::{
     pool,
     statistics::Tally,
 };
-use crate::{AnySimulation, Error, Result, scenario::Start, text};
+use crate::{Error, Result, scenario::Start, text};
 use search::Search;
 
 /// The runs that describe life inside the range.
@@ -84,7 +84,7 @@ impl Runs<'_> {
     fn make(&mut self, values: &[f64], follows: bool) -> Result<Results> {
         let (plan, name, first_seed) = (self.plan, self.question.parameter, self.plan.manifest.design.seed + self.done);
         let new_worker = || {
-            let mut simulation = AnySimulation::blank(plan.start.model())?;
+            let mut simulation = plan.start.blank()?;
             Ok(move |nth: u64, results: &mut Results| {
                 let (value, seed) = (text::json_number(values[nth as usize]), first_seed + nth);
                 let (start, mut swing) =

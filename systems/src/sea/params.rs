@@ -1,6 +1,6 @@
 //! The sea's parameters.
 
-use floe_components::{Grid, Order, Shape, params};
+use floe_components::{Grid, Order, Reach, Shape, params};
 
 params! {
     /// Penguins eat fish, and killer whales eat penguins.
@@ -35,12 +35,20 @@ params! {
         whales_eat_out: bool = false, live;
         /// Turns go by slot, or are shuffled afresh for each species in each tick.
         turn_order: Order = Order::Fixed, live;
+        /// Keeps that order across a sea of more than 512 × 512 cells, instead of tile by tile on all cores.
+        exact_order: bool = false, live;
         /// Multiplies each side by k, and the starting numbers, maxima and spawn rate by k².
         scale: u32 = 1, in 1..=Shape::MAX_SIDE;
     }
 }
 
 impl Sea {
+    /// The reach of a turn that sees and swims this far.
+    #[inline]
+    pub(super) fn reach(&self, cells: u32) -> Reach {
+        if self.exact_order { Reach::UNLIMITED } else { Reach::cells(cells) }
+    }
+
     /// A number of actors at this sea's `scale`.
     #[inline]
     pub fn scaled(&self, count: u32) -> u64 {

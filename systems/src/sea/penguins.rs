@@ -11,8 +11,9 @@ const HEALTH_A_STEP: u32 = 20;
 pub fn move_penguins(mut sea: Stage<Swimmer>, rules: Res<Sea>) {
     let sight = Sight::closer_than(rules.sight);
     let alarm = (rules.flee_within > 0.0).then(|| Sight::closer_than(rules.flee_within).min(sight));
-    sea.each(PENGUIN, rules.turn_order, |sea, penguin| {
-        breed(sea, penguin, &rules);
+    let (rules, reach) = (&*rules, rules.reach((rules.sight as u32).max(Health::FULL.get() / HEALTH_A_STEP)));
+    sea.each_within(reach.meeting(FISH), PENGUIN, rules.turn_order, |sea, penguin| {
+        breed(sea, penguin, rules);
         let health = sea.get::<Health>(penguin).get();
         if health == 0 {
             return;
@@ -23,7 +24,7 @@ pub fn move_penguins(mut sea: Stage<Swimmer>, rules: Res<Sea>) {
         if let Some(fish) = swim.ate {
             let food = sea.get::<Health>(fish).get();
             sea.get_mut::<Health>(penguin).gain(food);
-            breed(sea, penguin, &rules);
+            breed(sea, penguin, rules);
         }
     });
 }
