@@ -37,17 +37,6 @@ impl Cell {
     pub const fn col(self) -> i32 {
         self.0 as i16 as i32
     }
-
-    /// The row and the column as two halves of a word.
-    #[inline]
-    pub(crate) const fn packed(self) -> u32 {
-        self.0 as u32
-    }
-
-    #[inline]
-    pub(crate) const fn unpacked(word: u32) -> Self {
-        Self(word as i32)
-    }
 }
 
 impl From<(i32, i32)> for Cell {

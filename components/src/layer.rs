@@ -11,6 +11,8 @@ pub struct Layer<T: Send + Sync + 'static> {
     values: Vec<T>,
     /// What [`Layer::update`] reads while it writes, kept to save an allocation a tick.
     before: Vec<T>,
+    /// For each column whether it has a neighbour to the west, and then the same for the east.
+    sides: Vec<u8>,
 }
 
 impl<T: Copy + Send + Sync> Layer<T> {
@@ -18,7 +20,7 @@ impl<T: Copy + Send + Sync> Layer<T> {
     pub fn from_fn(shape: Shape, mut value: impl FnMut(Cell) -> T) -> Self {
         let mut values = Vec::with_capacity(shape.area() as usize);
         shape.cells().for_each(|cell| values.push(value(cell)));
-        Self { shape, values, before: Vec::new() }
+        Self { shape, values, before: Vec::new(), sides: Vec::new() }
     }
 
     /// The shape of the grid that it covers.
@@ -59,38 +61,44 @@ impl<T: Copy + Send + Sync> Layer<T> {
     /// one step of a cellular automaton. Cells are visited in reading order.
     #[inline]
     pub fn update(&mut self, mut rule: impl FnMut(T, Neighbours<T>) -> T) {
-        let Self { shape, values, before } = self;
-        before.clone_from(values);
-        let (shape, all, cols) = (*shape, &before[..], shape.cols() as usize);
-        for (above, line) in values.chunks_exact_mut(cols).enumerate() {
-            let at = |col: usize, block| Neighbours {
-                shape,
-                all,
-                cell: Cell::near(above as i32 + 1, col as i32 + 1),
-                block,
-            };
-            let here = &all[above * cols..][..cols];
-            let inner = above > 0 && above + 1 < shape.rows() as usize && cols > 2;
-            let mut edge = 0..if inner { 1 } else { cols };
-            for part in 0..2 {
-                for col in edge {
-                    line[col] = rule(here[col], at(col, None));
-                }
-                if !inner || part == 1 {
-                    break;
-                }
-                // Away from the edges the eight neighbours are plain loads, so a simple rule becomes vector code.
-                let (up, down) = (&all[(above - 1) * cols..][..cols], &all[(above + 1) * cols..][..cols]);
-                for col in 1..cols - 1 {
-                    let (left, right) = (col - 1, col + 1);
-                    let block =
-                        [up[left], up[col], up[right], here[left], here[right], down[left], down[col], down[right]];
-                    line[col] = rule(here[col], at(col, Some(block)));
-                }
-                edge = cols - 1..cols;
+        self.copy_with_border();
+        let (shape, cols) = (self.shape, self.shape.cols() as usize);
+        let (all, stride) = (&self.before[..], cols + 2);
+        let (wests, easts) = (&self.sides[..cols], &self.sides[cols..][..cols]);
+        for (row, line) in self.values.chunks_exact_mut(cols).enumerate() {
+            let [north, south] = sides(row as u32, shape.rows(), shape);
+            let run = |down: usize, across: usize| &all[(row + down) * stride + across..][..cols];
+            let (here, runs) = (run(1, 1), Offset::EIGHT.map(|way| run((way.rows + 1) as usize, (way.cols + 1) as usize)));
+            // With a border, the eight neighbours are plain loads everywhere, so a simple rule becomes vector code.
+            for (col, value) in line[..cols].iter_mut().enumerate() {
+                let (west, east, at) = (wests[col], easts[col], |run: usize| runs[run][col]);
+                let block = [at(0), at(1), at(2), at(3), at(4), at(5), at(6), at(7)];
+                let present = [north & west, north, north & east, west, east, south & west, south, south & east];
+                let cell = Cell::near(row as i32 + 1, col as i32 + 1);
+                *value = rule(here[col], Neighbours { shape, all, cell, block, present });
             }
         }
     }
+
+    /// The border holds what lies across each edge, whether or not the grid wraps.
+    fn copy_with_border(&mut self) {
+        let (shape, cols) = (self.shape, self.shape.cols() as usize);
+        let rows = || self.values.chunks_exact(cols);
+        self.before.clear();
+        for row in rows().next_back().into_iter().chain(rows()).chain(rows().next()) {
+            self.before.push(row[cols - 1]);
+            self.before.extend_from_slice(row);
+            self.before.push(row[0]);
+        }
+        if self.sides.is_empty() {
+            self.sides.extend((0..2).flat_map(|side| (0..shape.cols()).map(move |col| sides(col, shape.cols(), shape)[side])));
+        }
+    }
+}
+
+/// 1 if there is a neighbour before a place along a side, and 1 if there is another after it.
+fn sides(place: u32, side: u32, shape: Shape) -> [u8; 2] {
+    if shape.wraps() { [side > 1, side > 2] } else { [place > 0, place + 1 < side] }.map(u8::from)
 }
 
 /// Counts in runs short enough for a byte, which lets the compiler test a whole vector of values at once.
@@ -138,10 +146,16 @@ impl<T: Send + Sync> IndexMut<Cell> for Layer<T> {
 #[derive(Clone, Copy)]
 pub struct Neighbours<'a, T> {
     shape: Shape,
+    /// All the values, with a border.
     all: &'a [T],
     cell: Cell,
-    /// The values at [`Offset::EIGHT`], where no edge is among them.
-    block: Option<[T; 8]>,
+    /// The values at [`Offset::EIGHT`], and 1 for each of those that is a neighbour.
+    block: [T; 8],
+    present: [u8; 8],
+}
+
+fn bordered(shape: Shape, row: i32, col: i32) -> usize {
+    row as usize * (shape.cols() as usize + 2) + col as usize
 }
 
 impl<'a, T: Copy> Neighbours<'a, T> {
@@ -153,33 +167,32 @@ impl<'a, T: Copy> Neighbours<'a, T> {
 
     /// The value at an offset, or `None` beyond a bounded edge.
     pub fn at(&self, offset: Offset) -> Option<T> {
-        self.shape.neighbour(self.cell, offset).map(|cell| self.all[self.shape.index(cell)])
+        self.shape.neighbour(self.cell, offset).map(|cell| self.all[bordered(self.shape, cell.row(), cell.col())])
     }
 
     /// The values in a neighbourhood.
     pub fn values(&self, reach: Neighbourhood) -> impl Iterator<Item = T> + use<'a, T> {
         let Self { shape, all, cell, .. } = *self;
-        shape.neighbours(cell, reach).map(move |cell| all[shape.index(cell)])
+        shape.neighbours(cell, reach).map(move |cell| all[bordered(shape, cell.row(), cell.col())])
     }
 
     /// How many values in a neighbourhood pass the test.
-    #[inline]
+    #[inline(always)]
     pub fn count(&self, reach: Neighbourhood, test: impl Fn(T) -> bool) -> u32 {
-        let passing = |values: &[T]| values.iter().map(|&value| u8::from(test(value))).sum::<u8>().into();
-        match (reach, self.block) {
-            (Neighbourhood::Eight(1), Some(block)) => passing(&block),
-            (Neighbourhood::Four(1), Some([_, north, _, west, east, _, south, _])) => {
-                passing(&[north, west, east, south])
-            }
+        let passes = |way: usize| self.present[way] & u8::from(test(self.block[way]));
+        let sideways = || passes(1) + passes(3) + passes(4) + passes(6);
+        match reach {
+            Neighbourhood::Four(1) => sideways().into(),
+            Neighbourhood::Eight(1) => (sideways() + passes(0) + passes(2) + passes(5) + passes(7)).into(),
             _ => self.count_anywhere(reach, &test),
         }
     }
 
     fn count_anywhere(&self, reach: Neighbourhood, test: impl Fn(T) -> bool) -> u32 {
-        let place = |row, col| self.shape.index(Cell::near(row, col));
-        let spans = self.shape.spans(self.cell, reach);
+        let place = |row, col| bordered(self.shape, row, col);
+let spans = self.shape.spans(self.cell, reach);
         let with_centre: u32 =
             spans.map(|(row, cols)| tally(&self.all[place(row, *cols.start())..=place(row, *cols.end())], &test)).sum();
-        with_centre - u32::from(test(self.all[self.shape.index(self.cell)]))
+        with_centre - u32::from(test(self.all[place(self.cell.row(), self.cell.col())]))
     }
 }

@@ -22,6 +22,6 @@ pub use decimal::Decimal;
 pub use dice::Dice;
 pub use grid::{Actor, ActorId, Grid, GridImage};
 pub use layer::{Layer, Neighbours};
-use prefetch::prefetch;
+use prefetch::{prefetch, with_ahead};
 pub use shape::{Neighbourhood, Shape, Sight};
 pub use species::{Group, Species};

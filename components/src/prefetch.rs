@@ -12,3 +12,9 @@ pub(crate) fn prefetch<T>(items: &[T], index: usize) {
         _mm_prefetch::<_MM_HINT_T0>(items.as_ptr().wrapping_add(index).cast());
     }
 }
+
+/// Each item, with one that comes a while after it, or near the end with itself.
+#[inline(always)]
+pub(crate) fn with_ahead<T>(items: &[T]) -> impl Iterator<Item = (&T, &T)> {
+    items.iter().enumerate().map(|(place, item)| (item, items.get(place + 32).unwrap_or(item)))
+}

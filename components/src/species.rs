@@ -51,6 +51,12 @@ impl Group {
         self.0 >> species.0 & 1 == 1
     }
 
+    /// The member, if there is just one.
+    #[inline(always)]
+    pub(crate) fn only(self) -> Option<Species> {
+        self.0.is_power_of_two().then(|| Species(self.0.trailing_zeros() as u8))
+    }
+
     /// The members in order of number, in a model of `declared` species.
     #[inline]
     pub(crate) fn members(self, declared: usize) -> impl Iterator<Item = Species> + Clone {

@@ -1,6 +1,6 @@
 //! Components as plain slices, indexed by seat, for the length of a system.
 
-use crate::{Actor, prefetch, reflect::Outline};
+use crate::{Actor, prefetch, reflect::Outline, with_ahead};
 use bevy_ecs::{
     bundle::{Bundle, NoBundleEffect},
     change_detection::{ContiguousMut, Tick},
@@ -125,18 +125,26 @@ impl<T: Component + Default> Buffers<T> {
     {
         self.unspawned.clear();
         self.gathered.clear();
-        self.gathered.extend(guests.iter().map(|guest| column.get(guest.seat()).clone()));
+        self.gathered.extend(with_ahead(guests).map(|(guest, ahead)| {
+ prefetch(column.spawned.values, ahead.seat());
+ column.get(guest.seat()).clone()
+ }));
         self.gathered_changed.clear();
         self.gathered_changed.resize(guests.len(), Tick::new(0));
     }
 
     /// Hands back those that have been changed.
     fn return_guests(&mut self, column: &mut Column<T>, guests: &[Actor]) {
-        let changed = guests.iter().zip(&mut self.gathered).zip(&self.gathered_changed).filter(|(_, tick)| tick.get() != 0);
-        changed.for_each(|((guest, value), _)| *column.get_mut(guest.seat()) = std::mem::take(value));
+        let ticks = with_ahead(&self.gathered_changed).map(|(own, ahead)| (own.get() != 0, ahead.get() != 0));
+        for (((guest, ahead), value), (is_changed, will_be)) in with_ahead(guests).zip(&mut self.gathered).zip(ticks) {
+            column.spawned.prefetch(if will_be { ahead.seat() } else { 0 });
+            if is_changed {
+                *column.get_mut(guest.seat()) = std::mem::take(value);
+            }
+        }
     }
 
-    fn gathered(&mut self, now: Tick) -> Column<'_, T> {
+fn gathered(&mut self, now: Tick) -> Column<'_, T> {
         let spawned = Slices { values: &mut self.gathered, changed: &mut self.gathered_changed, now };
         Column { spawned, unspawned: &mut self.unspawned }
     }

@@ -98,14 +98,12 @@ impl<C: Components> Actors<'_, C> {
         if order == Order::Shuffled {
             self.dice().shuffle(turns);
         }
-        let (next_id, is_large, looks_ahead) = (self.grid.next_id(), self.seats() > MANY, !self.shape().is_shared());
+        let (next_id, is_large) = (self.grid.next_id(), self.seats() > MANY);
         for (place, &actor) in turns.iter().enumerate() {
             if is_large {
                 self.prefetch(&turns[place..]);
             }
-            if looks_ahead {
-                self.grid.upcoming = self.cell(*turns.get(place + 1).unwrap_or(&actor));
-            }
+            self.grid.upcoming = *turns.get(place + 1).unwrap_or(&actor);
             if self.grid.is_alive_since(actor, next_id) {
                 turn(self, actor);
             }

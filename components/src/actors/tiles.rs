@@ -7,6 +7,7 @@ use super::{Actors, Components, Order, columns::Slices};
 use crate::{
     Actor, Alive, Cell, Dice, Grid, Group, Position,
     grid::{Area, Birth, Seat},
+    with_ahead,
 };
 use bevy_ecs::change_detection::Tick;
 use std::sync::{
@@ -193,9 +194,9 @@ impl<C: Components> Bench<C> {
         C::return_guests(&mut self.buffers, &mut lock(&world.columns), self.grid.guests());
         world.grid.write().unwrap_or_else(PoisonError::into_inner).adopt_tile(&self.grid, &self.changes);
         let (positions, alive) = &mut *lock(&world.bodies);
-        for (place, (guest, _, seat)) in self.changes.iter().enumerate() {
-            self.changes.get(place + 16).into_iter().for_each(|(ahead, ..)| positions.prefetch(ahead.seat()));
-            positions.set(guest.seat(), Position(seat.cell));
+        for ((guest, _, seat), (ahead, ..)) in with_ahead(&self.changes) {
+            positions.prefetch(ahead.seat());
+positions.set(guest.seat(), Position(seat.cell));
             if !seat.is_alive() {
                 alive.set(guest.seat(), Alive(false));
             }

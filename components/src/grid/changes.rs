@@ -1,13 +1,14 @@
 //! The changes that the verbs are made of. Each keeps the seats, the rosters and the cells in step.
 
-use super::{Actor, Area, Cells, Grid, exclusive::Exclusive, roster::Seat};
+use super::{Actor, Area, Cells, Grid, exclusive::Exclusive, few::SMALL, roster::Seat};
 use crate::{Cell, Group, Shape, Species, prefetch};
 
 impl Grid {
     /// Everyone dies and the clock goes back. Seats stay, with their entities, to be used again.
     pub(crate) fn clear(&mut self, shape: Shape, seed: u64) {
         self.forget_indexes(Group::ALL);
-        (self.area, self.searches_few) = (Area::of(shape), !shape.is_shared() && !shape.wraps());
+        self.area = Area::of(shape);
+        self.searches_few = !shape.is_shared() && !shape.wraps() && shape.rows().max(shape.cols()) <= SMALL;
         if shape.is_shared() != matches!(self.cells, Cells::Shared) {
             self.cells = if shape.is_shared() { Cells::Shared } else { Cells::Exclusive(Exclusive::default()) };
         }

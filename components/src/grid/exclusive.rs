@@ -133,7 +133,13 @@ impl Exclusive {
         };
         use Neighbourhood::{Eight, Four, Round};
         match reach {
-            Eight(1) => count(&const { line_masks::<3>(Eight(1)) }),
+            Eight(1) => {
+                let block = &self.contents[place - stride - 1..][..2 * stride + 4];
+                let four = |from: usize| u64::from(u32::from_le_bytes(*block[from..].first_chunk().expect("it is in the block")));
+                let (above, beside, below) = (four(0) & 0xff_ffff, four(stride) & 0xff_00ff, four(2 * stride) << 40);
+                let ring = above | (beside << 24 | beside << 16) & 0xff_ff00_0000 | below;
+                (((!other_than(content, ring) >> 7) & EACH_BYTE).wrapping_mul(EACH_BYTE) >> 56) as u32
+            }
             Eight(2) => count(&const { line_masks::<5>(Eight(2)) }),
             Eight(3) => count(&const { line_masks::<7>(Eight(3)) }),
             Four(1) | Round(1) => count(&const { line_masks::<3>(Four(1)) }),

@@ -88,10 +88,10 @@ pub struct Grid {
     next_id: u64,
     dice: Dice,
     vectors: Level,
-    /// Whether the grid is whole, bounded and exclusive, as the search among a few needs.
+    /// Whether the grid is whole, small, bounded and exclusive, as the search among a few needs.
     searches_few: bool,
-    /// The cell of the actor whose turn is next: a hint for speed, which changes no answer.
-    pub(crate) upcoming: Cell,
+    /// Whose turn is next: a hint for speed, which changes no answer.
+    pub(crate) upcoming: Actor,
     seed: u64,
     tick: u64,
     /// For worlds that are worked in tiles. `None` is all cores.
@@ -121,7 +121,7 @@ impl Grid {
             dice: Dice::new(0),
             vectors: Level::new(),
             searches_few: false,
-            upcoming: Cell::near(1, 1),
+            upcoming: Actor(0),
             seed: 0,
             tick: 0,
             pool,

@@ -18,15 +18,16 @@ impl Grid {
         let (roster, is_own_kind) = (self.roster(species), seat.species() == species);
         match roster.slots_of_few() {
             Some(slots) if self.searches_few => {
+                let among = slots & !u64::from(is_own_kind).wrapping_shl(seat.slot());
                 let (few, vectors) = (&mut self.rosters[species.number()].few, self.vectors);
-                let found = few.nearest(vectors, slots & !u64::from(is_own_kind).wrapping_shl(seat.slot()), seat.cell);
-                let nearest = few.cell(one_of(found.slots, luck));
-                if !is_own_kind {
-                    few.foresee(vectors, slots, self.upcoming);
+                let (squared, tied) = few.nearest(vectors, among, seat.cell);
+                let nearest = few.cell(one_of(tied, luck));
+                if let Some(next) = self.seats.get(self.upcoming.seat()).filter(|_| !is_own_kind) {
+                    few.foresee(vectors, slots, next.cell);
                 }
-                (found.squared < sight.squared).then_some(nearest)
+                (tied != 0 && squared < sight.squared).then_some(nearest)
             }
-            _ => self.nearest_of_many(seat.cell, species, sight, is_own_kind, luck),
+_ => self.nearest_of_many(seat.cell, species, sight, is_own_kind, luck),
         }
     }
 

@@ -120,7 +120,7 @@ impl Grid {
                 continue;
             }
             let roster = &mut self.rosters[species.number()];
-            if self.shape.is_shared() || roster.slots_of_few().is_some() && !self.shape.wraps() {
+            if self.shape.is_shared() || self.searches_few && roster.slots_of_few().is_some() {
                 roster.forget_plane(&self.seats);
                 *self.indexed.get_mut() &= !(u32::from(self.vacancies.is_none()) << species.number());
             }

@@ -8,7 +8,7 @@ use super::{
     exclusive::{Exclusive, STRANGER},
     roster::{Seat, ones},
 };
-use crate::{Cell, Dice, Group, Sight, Species, actors::Pool};
+use crate::{Cell, Dice, Group, Sight, Species, actors::Pool, prefetch, with_ahead};
 
 #[derive(Default)]
 pub(super) struct Tile {
@@ -74,6 +74,8 @@ impl Grid {
         let (cols, seated) = (area.cols as usize, world.members(seated));
         for row in area.row_numbers() {
             let (from, to) = (all.place(Cell::near(row, area.left)), cells.place(Cell::near(row, area.left)));
+            (0..cols).step_by(16).for_each(|col| prefetch(&all.occupants, from + 2 * all.stride + col));
+            (0..cols).step_by(64).for_each(|col| prefetch(&all.contents, from + 2 * all.stride + col));
             cells.contents[to..][..cols].copy_from_slice(&all.contents[from..][..cols]);
             for first in (0..cols).step_by(64) {
                 let eights = |species| (first..cols.min(first + 64)).step_by(8).map(move |col| (col, species));
@@ -86,7 +88,10 @@ impl Grid {
             }
         }
         self.seats.clear();
-        self.seats.extend(tile.guests.iter().map(|guest| world.seats[guest.seat()]));
+        self.seats.extend(with_ahead(&tile.guests).map(|(guest, &ahead)| {
+ world.prefetch_seat(ahead);
+ world.seats[guest.seat()]
+ }));
         tile.eaten = tallies.iter().map(|tally| tally.1).collect();
         for ((roster, &(living, eaten)), births) in self.rosters.iter_mut().zip(tallies).zip(births) {
             (roster.living, roster.eaten, roster.most) = (living, eaten, living + births);
@@ -125,19 +130,20 @@ impl Grid {
 
     /// Takes over the moves and the deaths of a tile.
     pub(crate) fn adopt_tile(&mut self, copy: &Self, changes: &[(Actor, Cell, Seat)]) {
-        for &(guest, from, seat) in changes {
-            match &mut self.cells {
-                Cells::Exclusive(cells) if seat.is_alive() => cells.take(from),
-                _ => self.end(guest, seat.cell, false),
+        let Cells::Exclusive(cells) = &mut self.cells else { return };
+        changes.iter().for_each(|&(_, from, _)| cells.take(from));
+        for (&(guest, _, seat), &(ahead, _, next)) in with_ahead(changes) {
+            prefetch(&self.seats, ahead.seat());
+            self.seats[guest.seat()] = seat;
+            if seat.is_alive() {
+                prefetch(&cells.occupants, cells.place(next.cell));
+                cells.put(guest, seat.species(), cells.place(seat.cell));
+            } else {
+                self.rosters[seat.species().number()].free(seat.slot());
+                self.living -= 1;
             }
         }
-        let Cells::Exclusive(cells) = &mut self.cells else { return };
-        for &(guest, _, seat) in changes.iter().filter(|(.., seat)| seat.is_alive()) {
-            cells.put(guest, seat.species(), cells.place(seat.cell));
-            self.rosters[seat.species().number()].few.note(seat.slot(), seat.cell);
-            self.seats[guest.seat()].cell = seat.cell;
-        }
-        let before = copy.tile.iter().flat_map(|tile| &tile.eaten);
+let before = copy.tile.iter().flat_map(|tile| &tile.eaten);
         self.rosters.iter_mut().zip(&copy.rosters).zip(before).for_each(|((own, roster), before)| own.eaten += roster.eaten - before);
     }
 

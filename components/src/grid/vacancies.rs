@@ -1,10 +1,13 @@
 //! Drawing a random cell, or a random empty one however few are left.
 
-use super::{Cells, Grid, exclusive::EMPTY, roster::ones};
-use crate::{Cell, Group, Neighbourhood, Shape, dice::split};
+use super::{Cells, Grid, exclusive::{EMPTY, Exclusive}, roster::ones};
+use crate::{Cell, Dice, Group, Neighbourhood, Shape, dice::split, prefetch};
 
 /// With fewer than one cell in this many empty, counting beats trying cells at random.
 const SCARCE: u32 = 16;
+
+/// With more cells than this, they do not fit the processor's cache.
+const LARGE: u32 = 1 << 20;
 
 /// Finds the nth empty cell in reading order. It is built when first needed, and kept up from then on.
 pub(super) struct Vacancies {
@@ -65,6 +68,16 @@ fn random_cell(shape: Shape, bits: u64) -> (Cell, u64) {
     (Cell::near(row as i32 + 1, col as i32 + 1), bits)
 }
 
+/// Asks for the cells that the dice will come to a few draws from now.
+#[inline(never)]
+fn scout(cells: &Exclusive, shape: Shape, mut dice: Dice) {
+    for bits in std::iter::repeat_with(|| dice.bits()).skip(10).take(3) {
+        let (first, rest) = random_cell(shape, bits);
+        [first, random_cell(shape, rest).0].into_iter().for_each(|cell| prefetch(&cells.contents, cells.place(cell)));
+        prefetch(&cells.occupants, cells.place(first));
+    }
+}
+
 impl Grid {
     /// Any cell, each as likely as another.
     #[inline]
@@ -84,6 +97,9 @@ impl Grid {
         // The margin keeps a world on the brink from building the tree again and again.
         if self.vacancies.is_some() && empty > 2 * shape.area() / SCARCE {
             self.vacancies = None;
+        }
+        if shape.area() > LARGE {
+            scout(cells, shape, self.dice.clone());
         }
         loop {
             // Two tries at a time, because a second try costs less than a branch that goes the wrong way.

@@ -13,19 +13,17 @@ pub fn move_penguins(mut sea: Stage<Swimmer>, rules: Res<Sea>) {
     let alarm = (rules.flee_within > 0.0).then(|| Sight::closer_than(rules.flee_within).min(sight));
     let (rules, reach) = (&*rules, rules.reach((rules.sight as u32).max(Health::FULL.get() / HEALTH_A_STEP)));
     sea.each_within(reach.meeting(FISH), PENGUIN, rules.turn_order, |sea, penguin| {
-        breed(sea, penguin, rules);
-        let health = sea.get::<Health>(penguin).get();
-        if health == 0 {
-            return;
+        let mut health = breed(sea, *sea.get(penguin), rules);
+        if health.get() > 0 {
+            let aim = look(sea, penguin, sight, alarm);
+            let swim = sea.walk(penguin, Walk::new(aim).steps(health.get().div_ceil(HEALTH_A_STEP)).eating(FISH));
+            health.lose(swim.steps);
+            if let Some(fish) = swim.ate {
+                health.gain(sea.get::<Health>(fish).get());
+                health = breed(sea, health, rules);
+            }
         }
-        let aim = look(sea, penguin, sight, alarm);
-        let swim = sea.walk(penguin, Walk::new(aim).steps((health - 1) / HEALTH_A_STEP + 1).eating(FISH));
-        sea.get_mut::<Health>(penguin).lose(swim.steps);
-        if let Some(fish) = swim.ate {
-            let food = sea.get::<Health>(fish).get();
-            sea.get_mut::<Health>(penguin).gain(food);
-            breed(sea, penguin, rules);
-        }
+        *sea.get_mut(penguin) = health;
     });
 }
 
@@ -37,20 +35,28 @@ fn look(sea: &mut Actors<Swimmer>, penguin: Actor, sight: Sight, alarm: Option<S
     alarm.and_then(|alarm| sea.nearest(penguin, WHALE, alarm)).map_or(Aim::Toward(fish), Aim::Away)
 }
 
-/// A penguin with health to spare has one young.
+/// A penguin with health to spare has one young, if there is room for it. Returns the health that it has left.
 #[inline(always)]
-fn breed(sea: &mut Actors<Swimmer>, penguin: Actor, rules: &Sea) {
-    let mut parent = Some(penguin);
-    while let Some(ready) = parent.filter(|&parent| sea.get::<Health>(parent).get() > rules.spawn_above) {
-        parent = give_birth(sea, ready).filter(|_| rules.newborns_breed);
-    }
+fn breed(sea: &mut Actors<Swimmer>, health: Health, rules: &Sea) -> Health {
+    if health.get() > rules.spawn_above && give_birth(sea, rules) { after_a_birth(health) } else { health }
 }
 
-/// A birth costs half the parent's health, and nothing if there is no room for it.
+/// Returns whether there was room. With `newborns_breed` the young may have young of its own, and so on.
 #[inline(never)]
-fn give_birth(sea: &mut Actors<Swimmer>, parent: Actor) -> Option<Actor> {
-    let young = sea.spawn_anywhere(PENGUIN, |dice| newborn(PENGUIN, dice))?;
-    let health = sea.get_mut::<Health>(parent);
-    health.lose(health.get() / 2);
-    Some(young)
+fn give_birth(sea: &mut Actors<Swimmer>, rules: &Sea) -> bool {
+    let mut parent = None;
+    while let Some(young) = sea.spawn_anywhere(PENGUIN, |dice| newborn(PENGUIN, dice)) {
+        if let Some(parent) = parent.replace(young) {
+            *sea.get_mut(parent) = after_a_birth(*sea.get(parent));
+        }
+        if !rules.newborns_breed || sea.get::<Health>(young).get() <= rules.spawn_above {
+            break;
+        }
+    }
+    parent.is_some()
+}
+
+/// A birth costs half the parent's health, rounded down.
+fn after_a_birth(health: Health) -> Health {
+    Health::new(health.get().div_ceil(2))
 }
