@@ -1,6 +1,7 @@
 //! Floe is a grid simulation engine on `bevy_ecs`: fast, exactly reproducible, and small.
 
-#![allow(dead_code)]
+// Much of the library serves the command line alone.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "cli")]
 pub mod cli;
@@ -44,8 +45,8 @@ pub use scenario::assert_scenarios;
 pub mod prelude {
     pub use crate::{
         Actor, ActorId, Actors, Aim, Alive, Blueprint, Cell, Colour, Decimal, Dice, Grid, Group, Health, Layer, Model,
-        Neighbourhood, Offset, Order, Position, Reach, Rules, Setup, Shape, Sight, Simulation, Species, Stage, View, Walk,
-        params,
+        Neighbourhood, Offset, Order, Position, Reach, Rules, Setup, Shape, Sight, Simulation, Species, Stage, View,
+        Walk, params,
     };
     // Bevy's derives look for its crate by this name.
     #[doc(no_inline)]

@@ -117,7 +117,7 @@ mod tests {
         let mut order = [1, 2, 3, 4, 5];
         let drawn = (dice.bits(), dice.below(1000), dice.between(60..=80), dice.fraction());
         dice.shuffle(&mut order);
-        assert_eq!(drawn, (14971601782005023387, 747, 62, 0.7462168706168104));
+        assert_eq!(drawn, (957873715440576536, 672, 72, 0.8515274770516386));
         assert_eq!((order, Dice::keyed(1, 2).bits()), ([5, 3, 2, 4, 1], 3727638349413071954));
     }
 

@@ -68,7 +68,8 @@ impl<T: Copy + Send + Sync> Layer<T> {
         for (row, line) in self.values.chunks_exact_mut(cols).enumerate() {
             let [north, south] = sides(row as u32, shape.rows(), shape);
             let run = |down: usize, across: usize| &all[(row + down) * stride + across..][..cols];
-            let (here, runs) = (run(1, 1), Offset::EIGHT.map(|way| run((way.rows + 1) as usize, (way.cols + 1) as usize)));
+            let (here, runs) =
+                (run(1, 1), Offset::EIGHT.map(|way| run((way.rows + 1) as usize, (way.cols + 1) as usize)));
             // With a border, the eight neighbours are plain loads everywhere, so a simple rule becomes vector code.
             for (col, value) in line[..cols].iter_mut().enumerate() {
                 let (west, east, at) = (wests[col], easts[col], |run: usize| runs[run][col]);
@@ -91,7 +92,9 @@ impl<T: Copy + Send + Sync> Layer<T> {
             self.before.push(row[0]);
         }
         if self.sides.is_empty() {
-            self.sides.extend((0..2).flat_map(|side| (0..shape.cols()).map(move |col| sides(col, shape.cols(), shape)[side])));
+            self.sides.extend(
+                (0..2).flat_map(|side| (0..shape.cols()).map(move |col| sides(col, shape.cols(), shape)[side])),
+            );
         }
     }
 }
@@ -190,7 +193,7 @@ impl<'a, T: Copy> Neighbours<'a, T> {
 
     fn count_anywhere(&self, reach: Neighbourhood, test: impl Fn(T) -> bool) -> u32 {
         let place = |row, col| bordered(self.shape, row, col);
-let spans = self.shape.spans(self.cell, reach);
+        let spans = self.shape.spans(self.cell, reach);
         let with_centre: u32 =
             spans.map(|(row, cols)| tally(&self.all[place(row, *cols.start())..=place(row, *cols.end())], &test)).sum();
         with_centre - u32::from(test(self.all[place(self.cell.row(), self.cell.col())]))

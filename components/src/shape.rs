@@ -169,7 +169,7 @@ impl Shape {
         Cell::near(along(cell.row(), offset.rows, self.rows), along(cell.col(), offset.cols, self.cols))
     }
 
-/// Where an offset leads, or `None` beyond a bounded edge.
+    /// Where an offset leads, or `None` beyond a bounded edge.
     #[inline]
     pub fn neighbour(self, cell: Cell, offset: Offset) -> Option<Cell> {
         if self.wraps { Some(self.shift(cell, offset)) } else { Some(cell + offset).filter(|&to| self.contains(to)) }

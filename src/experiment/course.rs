@@ -39,25 +39,27 @@ impl Course {
 
 /// A figure for each metric, and one of how many runs are still going.
 pub(super) fn figures(manifest: &Manifest, courses: &[(String, Course)]) -> Vec<(String, String)> {
-    let chart = |title: String, up: &str, point: &dyn Fn(u64, &[Tally]) -> (f64, Option<(f64, f64)>)| {
+    let chart = |title: String, up: &str, point: &dyn Fn(f64, u64, &[Tally]) -> Point| {
         let lines = courses.iter().enumerate().map(|(place, (name, course))| {
-            let points = course.0.iter().map(|(&tick, (runs, tallies))| (tick, point(*runs, tallies)));
-            Line {
-                name: name.clone(),
-                colour: Colour::nth(place),
-                points: points.map(|(tick, (y, band))| Point { x: tick as f64, y, band }).collect(),
-            }
+            let points = course.0.iter().map(|(&tick, (runs, tallies))| point(tick as f64, *runs, tallies));
+            Line { name: name.clone(), colour: Colour::nth(place), points: points.collect() }
         });
         Chart { title, across: "tick".into(), up: up.into(), lines: lines.collect(), ..Chart::default() }.svg()
     };
     let metrics =
         manifest.design.metrics.iter().zip(&manifest.described).enumerate().map(|(place, (name, described))| {
-            let point =
-                |_, tallies: &[Tally]| (tallies[place].mean(), Some(tallies[place].interval(described.is_yes_or_no)));
+            let point = |x, _, tallies: &[Tally]| Point {
+                x,
+                y: tallies[place].mean(),
+                band: Some(tallies[place].interval(described.is_yes_or_no)),
+            };
             (format!("{name}-over-time"), chart(described.about.trim_end_matches('.').into(), name, &point))
         });
-    [("runs-still-going".into(), chart("Runs still going".into(), "runs", &|runs, _| (runs as f64, None)))]
-        .into_iter()
-        .chain(metrics)
-        .collect()
+    [(
+        "runs-still-going".into(),
+        chart("Runs still going".into(), "runs", &|x, runs, _| Point { x, y: runs as f64, band: None }),
+    )]
+    .into_iter()
+    .chain(metrics)
+    .collect()
 }

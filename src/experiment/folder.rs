@@ -47,8 +47,8 @@ impl Folder {
         foreign().map(|()| lock)
     }
 
-    /// Takes part in the sweep that is there, if it is the same, and returns it with the most runs asked for so far.
-    pub(super) fn join(&self, wanted: &Manifest) -> Result<Manifest> {
+    /// Takes part in the sweep that is there, if it is the same, and returns it. Only if `grows` are its runs raised.
+    pub(super) fn join(&self, wanted: &Manifest, grows: bool) -> Result<Manifest> {
         let _lock = self.claim(SWEEP)?;
         if self.0.join(SWEEP).exists() {
             let kept = self.manifest()?;
@@ -57,7 +57,7 @@ impl Folder {
                 return Err(
                     self.refusal(format!("it holds another experiment, in which {difference}: choose another --out"))
                 );
-            } else if kept.runs >= wanted.runs {
+            } else if kept.runs >= wanted.runs || !grows {
                 return Ok(kept);
             }
         }

@@ -37,7 +37,7 @@ struct Runner<'a> {
 /// Makes the runs that the shard still lacks, and returns how many it had already.
 pub(crate) fn sweep(plan: &Plan, folder: &Folder, shard: Shard, threads: usize, progress: OnProgress) -> Result<u64> {
     plan.check_combinations()?;
-    let (design, wanted) = (&plan.manifest.design, shard.share(folder.join(&plan.manifest)?.total()));
+    let design = &folder.join(&plan.manifest, false)?.design;
     let [runs_path, series_path] = folder.tables(design, shard);
     let (mut runs, mut series) = (open(&runs_path)?, open(&series_path)?);
     match runs.try_lock() {
@@ -47,6 +47,7 @@ pub(crate) fn sweep(plan: &Plan, folder: &Folder, shard: Shard, threads: usize, 
         locked => locked.map_err(|error| Error::writing(&runs_path)(error.into()))?,
     }
     let (done, [runs_bytes, series_bytes]) = resume(plan, folder, shard)?;
+    let wanted = shard.share(folder.join(&plan.manifest, true)?.total());
     keep(&mut runs, runs_bytes, &design.runs_header()).map_err(Error::writing(&runs_path))?;
     keep(&mut series, series_bytes, &design.series_header()).map_err(Error::writing(&series_path))?;
     let new_worker =

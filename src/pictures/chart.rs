@@ -82,15 +82,27 @@ fn named(names: &[String], place: f64) -> String {
 
 impl Chart {
     pub fn svg(&self) -> String {
-        svg(380, |area| self.draw(area))
+        svg(400 + 10 * self.lines.len() as u32, |area| self.draw(area))
     }
 
     /// Several charts, one under another.
     pub fn stacked(title: &str, charts: &[Self]) -> String {
-        svg(50 + 220 * charts.len() as u32, |area| {
+        svg(50 + 240 * charts.len() as u32, |area| {
             let parts = area.margin(10, 0, 0, 0).titled(title, (FONT, 24))?.split_evenly((charts.len().max(1), 1));
             charts.iter().zip(&parts).try_for_each(|(chart, part)| chart.draw(part))
         })
+    }
+
+    /// The legend's entries, flowing from line to line under the chart.
+    fn keys(&self) -> Vec<((i32, i32), String)> {
+        let (mut x, mut y) = (88, 8);
+        let names = self.lines.iter().map(|line| &line.name).chain(self.goal.iter().map(|goal| &goal.1));
+        let keys = names.map(|name| text::shortened(&text::harmless(name))).map(|name| {
+            let width = 36 + 7 * name.chars().count() as i32;
+            (x, y) = if x > 88 && x + width > WIDTH as i32 { (88 + width, y + 19) } else { (x + width, y) };
+            ((x - width, y), name)
+        });
+        keys.collect()
     }
 
     fn draw(&self, area: &Area) -> Drawn {
@@ -98,11 +110,14 @@ impl Chart {
         let heights = points().flat_map(|point| point.band.into_iter().flat_map(<[f64; 2]>::from).chain([point.y]));
         let across = extent(points().map(|point| point.x), if self.categories.is_empty() { 0.0 } else { 0.2 });
         let up = extent(heights.chain(self.goal.iter().map(|goal| goal.0)), 0.05);
-        let mut frame = ChartBuilder::on(area);
+        let keys = self.keys();
+        let (area, legend) =
+            area.split_vertically(area.dim_in_pixel().1 as i32 - keys.last().map_or(0, |((_, y), _)| y + 14));
+        let mut frame = ChartBuilder::on(&area);
         frame
             .caption(text::harmless(&self.title), (FONT, 19))
             .margin(8)
-            .margin_right(150)
+            .margin_right(30)
             .x_label_area_size(42)
             .y_label_area_size(80);
         let mut chart = frame.build_cartesian_2d(across.clone(), up)?;
@@ -114,12 +129,13 @@ impl Chart {
             .x_desc(&self.across)
             .y_desc(&self.up)
             .draw()?;
-        let mut key = |place: usize, name: &str, style: ShapeStyle| {
-            let (x, y) = (WIDTH as i32 - 142, 48 + 19 * place as i32);
-            area.draw(&PathElement::new([(x, y), (x + 16, y)], style))?;
-            area.draw(&Text::new(text::harmless(name), (x + 21, y - 6), (FONT, 15)))
+        let mut keys = keys.into_iter();
+        let mut key = |style: ShapeStyle| {
+            let ((x, y), name) = keys.next().unwrap_or_default();
+            legend.draw(&PathElement::new([(x, y), (x + 16, y)], style))?;
+            legend.draw(&Text::new(name, (x + 21, y - 6), (FONT, 15)))
         };
-        for (place, line) in self.lines.iter().enumerate() {
+        for line in &self.lines {
             let [red, green, blue] = paint::rgb(line.colour.ansi());
             let (colour, points) =
                 (RGBColor(red, green, blue), line.points.iter().filter(|point| point.y.abs() < 1e300));
@@ -143,16 +159,16 @@ impl Chart {
             if line.points.len() <= 50 {
                 chart.draw_series(points.map(|point| Circle::new((point.x, point.y), 3, colour.filled())))?;
             }
-            key(place, &line.name, colour.stroke_width(3))?;
+            key(colour.stroke_width(3))?;
         }
-        if let Some((level, name)) = &self.goal {
+        if let Some((level, _)) = &self.goal {
             chart.draw_series(DashedLineSeries::new(
                 [(across.start, *level), (across.end, *level)],
                 6,
                 4,
                 BLACK.into(),
             ))?;
-            key(self.lines.len(), name, BLACK.into())?;
+            key(BLACK.into())?;
         }
         Ok(())
     }

@@ -161,7 +161,7 @@ fn actors_miss(
             ("at".into(), at(cell)),
             ("alive".into(), (is_there && grid.is_alive(actor)).into()),
         ]);
-        all.extend(is_there.then(|| simulation.fields(actor)).unwrap_or_default());
+        all.extend(if is_there { simulation.fields(actor) } else { Fields::new() });
         all.extend([("row".into(), cell.row().into()), ("col".into(), cell.col().into())]);
         all
     };

@@ -53,8 +53,12 @@ fn read_csv(path: PathBuf, bytes: Vec<u8>) -> Result<Vec<(Place, Vec<f64>)>> {
     let mut reader = csv::ReaderBuilder::new();
     for record in reader.has_headers(false).flexible(true).trim(csv::Trim::All).from_reader(text.as_bytes()).records() {
         let record = record.map_err(|error| Error::Invalid(error.to_string()).in_file(&path, None))?;
-        let place =
-            Place { path: path.clone(), line: record.position().map_or(1, |position| position.line() as usize) };
+        // A record's position is that of the line ends before it.
+        let (line, byte) =
+            record.position().map_or((1, 0), |position| (position.line() as usize, position.byte() as usize));
+        let skipped =
+            text.as_bytes()[byte..].iter().take_while(|byte| b"\r\n".contains(byte)).filter(|&&byte| byte == b'\n');
+        let place = Place { path: path.clone(), line: line + skipped.count() };
         let number = |(field, column): (&str, u32)| {
             let truth = || field.to_lowercase().parse::<bool>().ok().map(f64::from);
             field.parse().ok().filter(|number: &f64| number.is_finite()).or_else(truth).ok_or_else(|| {

@@ -31,7 +31,19 @@ impl Start {
     pub fn of(model: &AnyModel) -> Self {
         let (given, events, drawing) = Default::default();
         let (seed, ticks, burn_in, threads, save, path) = Default::default();
-        Self { settings: model.settings(), given, seed, ticks, burn_in, keep_going: false, threads, events, drawing, save, path }
+        Self {
+            settings: model.settings(),
+            given,
+            seed,
+            ticks,
+            burn_in,
+            keep_going: false,
+            threads,
+            events,
+            drawing,
+            save,
+            path,
+        }
     }
 
     pub(super) fn from_save(path: &Path, snapshot: Snapshot, models: &[AnyModel]) -> Result<Self> {

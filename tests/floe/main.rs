@@ -1,8 +1,27 @@
 //! Floe's behaviour, through its library and its program. One test binary, because each takes a while to link.
 
+mod classics;
 mod command_line;
 mod determinism;
+mod experiments;
+mod files;
+mod game;
+mod models;
+mod scenarios;
 mod sea;
 mod support;
 mod terminal;
+mod tiles;
+mod valley;
 mod verbs;
+mod viewer;
+
+#[allow(dead_code)]
+#[path = "../../examples/forest_fire.rs"]
+mod forest_fire;
+#[allow(dead_code)]
+#[path = "../../examples/schelling.rs"]
+mod schelling;
+#[allow(dead_code)]
+#[path = "../../examples/wolf_sheep.rs"]
+mod wolf_sheep;

@@ -58,7 +58,11 @@ fn fed_penguins_settle_as_published() {
 #[test]
 fn each_variant_of_the_rules_moves_the_figures_as_published() {
     let sea = Sea::default;
-    assert_figures(Sea { turn_order: Order::Shuffled, ..sea() }, 30, ["0.79", "9112", "25.6", "24.4", "1.899", "0.01"]);
+    assert_figures(
+        Sea { turn_order: Order::Shuffled, ..sea() },
+        100,
+        ["0.79", "9112", "25.6", "24.4", "1.899", "0.01"],
+    );
     assert_figures(Sea { flee_within: 4.0, ..sea() }, 10, ["1", "10000", "28.1", "31.6", "1.806", "0.01"]);
     assert_figures(Sea { newborns_breed: true, ..sea() }, 10, ["1", "10000", "38.5", "19.0", "1.955", "0.22"]);
     assert_figures(Sea { whales_eat_out: true, ..at_rate(60.0) }, 2, ["1", "10000", "48.5", "200", "1.529", "1"]);

@@ -119,6 +119,19 @@ impl Pty {
         self.screen.lock().unwrap().screen().contents()
     }
 
+    /// The screen once it has stopped changing.
+    pub fn settled(&self) -> String {
+        let mut seen = (String::new(), Instant::now());
+        let is_still = || {
+            if self.text() != seen.0 {
+                seen = (self.text(), Instant::now());
+            }
+            seen.1.elapsed() > Duration::from_millis(500)
+        };
+        wait_until(is_still, || self.text());
+        self.screen.lock().unwrap().screen().rows(0, u16::MAX).map(|row| format!("{}\n", row.trim_end())).collect()
+    }
+
     pub fn has_colour(&self) -> bool {
         let screen = self.screen.lock().unwrap().screen().clone();
         let mut cells =
@@ -205,4 +218,47 @@ pub fn assert_even<T: Ord + std::fmt::Debug>(kinds: usize, mut draw: impl FnMut(
     let mut seen = BTreeMap::new();
     (0..1000 * kinds).for_each(|_| *seen.entry(draw()).or_insert(0) += 1);
     assert!(seen.len() == kinds && seen.values().all(|times| (860..=1140).contains(times)), "{seen:?}");
+}
+
+/// A folder of a test's own.
+pub struct Folder(tempfile::TempDir);
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> std::path::PathBuf {
+        std::fs::write(self.path().join(name), contents).unwrap();
+        self.path().join(name)
+    }
+
+    pub fn bytes(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path().join(name)).unwrap_or_default()
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        String::from_utf8(self.bytes(name)).unwrap()
+    }
+
+    pub fn floe(&self, arguments: &str) -> Ran {
+        floe_in(self.path(), arguments)
+    }
+}
+
+/// The bytes with one run of them dropped, doubled or overwritten.
+pub fn mutated(bytes: &[u8], dice: &mut Dice) -> Vec<u8> {
+    let start = dice.below(bytes.len() as u32) as usize;
+    let (end, mut bytes) = (bytes.len().min(start + 1 + dice.below(4) as usize), bytes.to_vec());
+    match dice.below(4) {
+        0 => drop(bytes.drain(start..end)),
+        1 => drop(bytes.splice(start..start, bytes[start..end].to_vec())),
+        2 => bytes[start] = bytes[start].wrapping_add(1 + dice.below(255) as u8),
+        _ => bytes[start] ^= 1 << dice.below(5),
+    }
+    bytes
 }

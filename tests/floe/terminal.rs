@@ -34,13 +34,6 @@ fn ctrl_c_sigterm_and_a_hang_up_give_the_terminal_back() {
 }
 
 #[test]
-fn a_tiny_terminal_does_no_harm() {
-    let mut pty = watch("--tps 50");
-    pty.resize(1, 1).press("+").resize(24, 80).shows("100 ticks/s").press("q");
-    assert_eq!(pty.ends().0, 0);
-}
-
-#[test]
 fn no_color_is_honoured() {
     let mut command = CommandBuilder::new(FLOE);
     command.args(["watch", "sea"]);

@@ -126,9 +126,9 @@ impl<T: Component + Default> Buffers<T> {
         self.unspawned.clear();
         self.gathered.clear();
         self.gathered.extend(with_ahead(guests).map(|(guest, ahead)| {
- prefetch(column.spawned.values, ahead.seat());
- column.get(guest.seat()).clone()
- }));
+            prefetch(column.spawned.values, ahead.seat());
+            column.get(guest.seat()).clone()
+        }));
         self.gathered_changed.clear();
         self.gathered_changed.resize(guests.len(), Tick::new(0));
     }
@@ -144,7 +144,7 @@ impl<T: Component + Default> Buffers<T> {
         }
     }
 
-fn gathered(&mut self, now: Tick) -> Column<'_, T> {
+    fn gathered(&mut self, now: Tick) -> Column<'_, T> {
         let spawned = Slices { values: &mut self.gathered, changed: &mut self.gathered_changed, now };
         Column { spawned, unspawned: &mut self.unspawned }
     }

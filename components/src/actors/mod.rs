@@ -91,7 +91,7 @@ impl<C: Components> Actors<'_, C> {
         self.grid.turns = turns;
     }
 
-#[inline(always)]
+    #[inline(always)]
     fn give_turns(&mut self, turns: &mut [Actor], order: Order, mut turn: impl FnMut(&mut Self, Actor)) {
         /// With more seats than this, they do not fit the processor's cache.
         const MANY: usize = 1 << 16;
@@ -122,7 +122,7 @@ impl<C: Components> Actors<'_, C> {
         }
     }
 
-/// One of an actor's components. Those of the dead can be read until the next birth.
+    /// One of an actor's components. Those of the dead can be read until the next birth.
     #[inline(always)]
     pub fn get<T: Component>(&self, actor: Actor) -> &T {
         C::get(&self.columns, actor.seat()).unwrap_or_else(|| columns::unregistered::<C, T>())

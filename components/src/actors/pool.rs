@@ -29,7 +29,7 @@ impl Grid {
     #[doc(hidden)]
     pub fn install<C: Components>(world: &mut World, species: usize) {
         let pool = Pool::new::<C>(world.register_component::<Position>());
-// Spawning nobody makes the table, so that systems always find one.
+        // Spawning nobody makes the table, so that systems always find one.
         world.spawn_batch(std::iter::empty::<Body<C>>());
         world.insert_resource(Self::new(pool, species));
     }
@@ -45,7 +45,15 @@ impl Pool {
 
     fn new<C: Components>(position: ComponentId) -> Self {
         let components = (TypeId::of::<C>(), type_name::<C>());
-        Self { entities: vec![], seats: vec![], components, position, archetypes_seen: 0, is_one_table: true, was_cleared: false }
+        Self {
+            entities: vec![],
+            seats: vec![],
+            components,
+            position,
+            archetypes_seen: 0,
+            is_one_table: true,
+            was_cleared: false,
+        }
     }
 
     pub(crate) fn entity(&self, actor: Actor) -> Option<Entity> {

@@ -51,7 +51,13 @@ impl<C: Components> Stage<'_, '_, C> {
 
     /// Gives turns that keep within a reach, as [`Actors::each_within`] does.
     #[inline(always)]
-    pub fn each_within(&mut self, reach: Reach, group: impl Into<Group>, order: Order, turn: impl Fn(&mut Actors<C>, Actor) + Sync) {
+    pub fn each_within(
+        &mut self,
+        reach: Reach,
+        group: impl Into<Group>,
+        order: Order,
+        turn: impl Fn(&mut Actors<C>, Actor) + Sync,
+    ) {
         self.act(|actors| actors.each_within(reach, group, order, turn));
     }
 

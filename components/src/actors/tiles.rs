@@ -71,7 +71,13 @@ impl<C: Components> Actors<'_, C> {
     /// within each tile, counts of the living are those of a moment before, and a birth at a random cell gets its cell
     /// when the phase ends. The run is the same on any number of threads.
     #[inline(always)]
-    pub fn each_within(&mut self, reach: Reach, group: impl Into<Group>, order: Order, turn: impl Fn(&mut Actors<C>, Actor) + Sync) {
+    pub fn each_within(
+        &mut self,
+        reach: Reach,
+        group: impl Into<Group>,
+        order: Order,
+        turn: impl Fn(&mut Actors<C>, Actor) + Sync,
+    ) {
         let (group, shape) = (group.into(), self.shape());
         // One copy of the loop serves both ways, so that the compiler builds the turn into it.
         let give_turns = |actors: &mut Actors<C>, turns: &mut [Actor]| actors.give_turns(turns, order, &turn);
@@ -90,7 +96,11 @@ impl<C: Components> Actors<'_, C> {
         let mut promised = vec![0; self.grid.tallies().len()];
         for jobs in &mut rounds {
             // The room for births is shared out by turns, and what a round leaves goes to the next.
-            let mut room: Vec<u32> = self.members(Group::ALL).zip(&promised).map(|(species, promised)| self.room_for(species).saturating_sub(*promised)).collect();
+            let mut room: Vec<u32> = self
+                .members(Group::ALL)
+                .zip(&promised)
+                .map(|(species, promised)| self.room_for(species).saturating_sub(*promised))
+                .collect();
             for job in jobs.iter_mut() {
                 let turns = job.turns.len() as u64;
                 job.births = room.iter().map(|&room| (u64::from(room) * turns).div_ceil(turns_left) as u32).collect();
@@ -119,12 +129,18 @@ impl<C: Components> Actors<'_, C> {
         let mut tiles = vec![Vec::new(); (((world.rows + down) / SIDE + 1) * columns) as usize];
         self.actors(group).for_each(|actor| {
             let cell = self.cell(actor);
-            tiles[((cell.row() as u32 + down) / SIDE * columns + (cell.col() as u32 + across) / SIDE) as usize].push((actor, cell));
+            tiles[((cell.row() as u32 + down) / SIDE * columns + (cell.col() as u32 + across) / SIDE) as usize]
+                .push((actor, cell));
         });
         let mut rounds = [const { Vec::new() }; 4];
         for (tile, turns) in (0..).zip(tiles).filter(|(_, turns)| !turns.is_empty()) {
             let (row, col): (u32, u32) = (tile / columns, tile % columns);
-            let own = Area { top: (row * SIDE) as i32 - down as i32, left: (col * SIDE) as i32 - across as i32, rows: SIDE, cols: SIDE };
+            let own = Area {
+                top: (row * SIDE) as i32 - down as i32,
+                left: (col * SIDE) as i32 - across as i32,
+                rows: SIDE,
+                cols: SIDE,
+            };
             let (area, key) = (own.widened_within(reach.cells, world), key.wrapping_add(tile.into()));
             rounds[(row % 2 * 2 + col % 2) as usize].push(Job { area, turns, key, births: Vec::new() });
         }
@@ -132,7 +148,13 @@ impl<C: Components> Actors<'_, C> {
     }
 
     /// Plays tiles of one colour, and returns their births in the tiles' order.
-    fn play_round(&mut self, jobs: &[Job], reach: u32, seated: Group, give_turns: &(dyn Fn(&mut Actors<C>, &mut [Actor]) + Sync)) -> Vec<Birth<C>> {
+    fn play_round(
+        &mut self,
+        jobs: &[Job],
+        reach: u32,
+        seated: Group,
+        give_turns: &(dyn Fn(&mut Actors<C>, &mut [Actor]) + Sync),
+    ) -> Vec<Birth<C>> {
         let threads = self.grid.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
         let (tallies, next, births) = (self.grid.tallies(), AtomicUsize::new(0), Mutex::new(Vec::new()));
         let world = Shared::<C> {
@@ -142,7 +164,9 @@ impl<C: Components> Actors<'_, C> {
         };
         let work = || {
             let mut bench = Bench::<C>::new(&world, reach);
-            while let Some((place, job)) = Some(next.fetch_add(1, Ordering::Relaxed)).and_then(|place| Some((place, jobs.get(place)?))) {
+            while let Some((place, job)) =
+                Some(next.fetch_add(1, Ordering::Relaxed)).and_then(|place| Some((place, jobs.get(place)?)))
+            {
                 bench.copy(&world, job, seated, &tallies);
                 let born = bench.play(job, give_turns);
                 bench.hand_back(&world);
@@ -175,16 +199,25 @@ impl<C: Components> Bench<C> {
 
     fn copy(&mut self, world: &Shared<C>, job: &Job, seated: Group, tallies: &[(u32, u64)]) {
         let dice = Dice::keyed(self.grid.seed(), job.key);
-        self.grid.copy_tile(&world.grid.read().unwrap_or_else(PoisonError::into_inner), job.area, seated, tallies, &job.births, dice);
+        self.grid.copy_tile(
+            &world.grid.read().unwrap_or_else(PoisonError::into_inner),
+            job.area,
+            seated,
+            tallies,
+            &job.births,
+            dice,
+        );
         C::copy_guests(&mut self.buffers, &lock(&world.columns), self.grid.guests());
     }
 
     fn play(&mut self, job: &Job, give_turns: &dyn Fn(&mut Actors<C>, &mut [Actor])) -> Vec<Birth<C>> {
-        let mut turns: Vec<Actor> = job.turns.iter().filter_map(|&(actor, cell)| self.grid.guest_on(cell, actor)).collect();
+        let mut turns: Vec<Actor> =
+            job.turns.iter().filter_map(|&(actor, cell)| self.grid.guest_on(cell, actor)).collect();
         let columns = C::gathered(&mut self.buffers, Tick::new(1));
         let mut tile = Actors { grid: &mut self.grid, positions: Slices::none(), alive: Slices::none(), columns };
         give_turns(&mut tile, &mut turns);
-        let birth = |actor| Birth { species: tile.species(actor), cell: tile.cell(actor), components: tile.components(actor) };
+        let birth =
+            |actor| Birth { species: tile.species(actor), cell: tile.cell(actor), components: tile.components(actor) };
         tile.newborns().map(birth).collect()
     }
 
@@ -196,7 +229,7 @@ impl<C: Components> Bench<C> {
         let (positions, alive) = &mut *lock(&world.bodies);
         for ((guest, _, seat), (ahead, ..)) in with_ahead(&self.changes) {
             positions.prefetch(ahead.seat());
-positions.set(guest.seat(), Position(seat.cell));
+            positions.set(guest.seat(), Position(seat.cell));
             if !seat.is_alive() {
                 alive.set(guest.seat(), Alive(false));
             }

@@ -130,7 +130,7 @@ impl<C: Components> Actors<'_, C> {
         to
     }
 
-/// Moves straight to a cell, however far.
+    /// Moves straight to a cell, however far.
     #[inline(always)]
     pub fn move_to(&mut self, actor: Actor, cell: Cell) -> Result<(), PlaceError> {
         match self.check_room(cell) {

@@ -19,7 +19,8 @@ impl Area {
     /// The part of this area, widened all round, that lies in another.
     pub fn widened_within(self, by: u32, bounds: Self) -> Self {
         let (top, left) = ((self.top - by as i32).max(bounds.top), (self.left - by as i32).max(bounds.left));
-        let (bottom, right) = ((self.bottom() + by as i32).min(bounds.bottom()), (self.right() + by as i32).min(bounds.right()));
+        let (bottom, right) =
+            ((self.bottom() + by as i32).min(bounds.bottom()), (self.right() + by as i32).min(bounds.right()));
         Self { top, left, rows: (bottom + 1 - top).max(0) as u32, cols: (right + 1 - left).max(0) as u32 }
     }
 

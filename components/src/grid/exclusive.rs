@@ -83,7 +83,7 @@ impl Exclusive {
         top_bits(!other_than(content_of(species), bytes))
     }
 
-#[inline(always)]
+    #[inline(always)]
     pub(super) fn content(&self, cell: Cell) -> Content {
         self.contents[self.place(cell)]
     }
@@ -118,7 +118,7 @@ impl Exclusive {
         top_bits(!(other_than(EMPTY, bytes) & other_than(prey, bytes)))
     }
 
-/// How many of a species are in a neighbourhood that reaches no farther than the wall is deep.
+    /// How many of a species are in a neighbourhood that reaches no farther than the wall is deep.
     #[inline(always)]
     pub(super) fn count_close(&self, centre: Cell, reach: Neighbourhood, species: Species) -> u32 {
         let (place, stride, content) = (self.place(centre), self.stride, content_of(species));
@@ -135,7 +135,9 @@ impl Exclusive {
         match reach {
             Eight(1) => {
                 let block = &self.contents[place - stride - 1..][..2 * stride + 4];
-                let four = |from: usize| u64::from(u32::from_le_bytes(*block[from..].first_chunk().expect("it is in the block")));
+                let four = |from: usize| {
+                    u64::from(u32::from_le_bytes(*block[from..].first_chunk().expect("it is in the block")))
+                };
                 let (above, beside, below) = (four(0) & 0xff_ffff, four(stride) & 0xff_00ff, four(2 * stride) << 40);
                 let ring = above | (beside << 24 | beside << 16) & 0xff_ff00_0000 | below;
                 (((!other_than(content, ring) >> 7) & EACH_BYTE).wrapping_mul(EACH_BYTE) >> 56) as u32

@@ -59,7 +59,7 @@ impl Few {
 
     #[inline(always)]
     fn measure(&self, level: Level, among: u64, from: Cell) -> Found {
-dispatch!(level, simd => match among >> 32 {
+        dispatch!(level, simd => match among >> 32 {
             0 => self.search::<_, 1>(simd, among, from),
             _ => self.search::<_, 2>(simd, among, from),
         })

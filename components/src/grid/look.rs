@@ -85,7 +85,9 @@ impl Grid {
     pub fn count_around(&self, centre: Cell, reach: Neighbourhood, group: impl Into<Group>) -> u32 {
         let group = group.into();
         match (&self.cells, group.only(), reach) {
-            (Cells::Exclusive(cells), Some(species), Neighbourhood::Eight(1 | 2)) if !self.shape.wraps() && self.area.contains(centre) => {
+            (Cells::Exclusive(cells), Some(species), Neighbourhood::Eight(1 | 2))
+                if !self.shape.wraps() && self.area.contains(centre) =>
+            {
                 cells.count_close(centre, reach, species)
             }
             _ => self.count_any_way(centre, reach, group),
@@ -94,15 +96,18 @@ impl Grid {
 
     #[inline(never)]
     fn count_any_way(&self, centre: Cell, reach: Neighbourhood, group: Group) -> u32 {
-        let is_close = reach.radius() <= WALL_DEPTH && self.has(centre) && self.shape.is_flat_around(centre, reach.radius());
+        let is_close =
+            reach.radius() <= WALL_DEPTH && self.has(centre) && self.shape.is_flat_around(centre, reach.radius());
         match &self.cells {
-            Cells::Exclusive(cells) if is_close => self.members(group).map(|species| cells.count_close(centre, reach, species)).sum(),
+            Cells::Exclusive(cells) if is_close => {
+                self.members(group).map(|species| cells.count_close(centre, reach, species)).sum()
+            }
             _ => self.count_by_rows(centre, reach, group),
         }
     }
 
     fn count_by_rows(&self, centre: Cell, reach: Neighbourhood, group: Group) -> u32 {
-let mut count = 0;
+        let mut count = 0;
         for species in self.members(group) {
             self.shape.spans(centre, reach).for_each(|(row, cols)| {
                 let (first, last) = (Cell::near(row, *cols.start()), Cell::near(row, *cols.end()));

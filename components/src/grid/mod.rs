@@ -276,7 +276,9 @@ impl Grid {
     pub(crate) fn expect_whole(&self, verb: &str) {
         #[cold]
         fn in_a_tile(verb: &str) -> ! {
-            panic!("a turn in a tile cannot {verb} actors all over the world: give these turns with `each`, not `each_within`")
+            panic!(
+                "a turn in a tile cannot {verb} actors all over the world: give these turns with `each`, not `each_within`"
+            )
         }
         if self.tile.is_some() {
             in_a_tile(verb);

@@ -27,7 +27,7 @@ impl Grid {
                 }
                 (tied != 0 && squared < sight.squared).then_some(nearest)
             }
-_ => self.nearest_of_many(seat.cell, species, sight, is_own_kind, luck),
+            _ => self.nearest_of_many(seat.cell, species, sight, is_own_kind, luck),
         }
     }
 
@@ -65,14 +65,16 @@ _ => self.nearest_of_many(seat.cell, species, sight, is_own_kind, luck),
         }
         let mut plane = self.rosters[species.number()].spare_plane.take().unwrap_or_else(|| Plane::new(self.area));
         match &self.cells {
-            Cells::Exclusive(cells) if self.tile.is_some() || self.count(species) > self.shape.area() / 64 => plane.copy(cells, self.area, species),
+            Cells::Exclusive(cells) if self.tile.is_some() || self.count(species) > self.shape.area() / 64 => {
+                plane.copy(cells, self.area, species)
+            }
             _ => self.actors(species).for_each(|actor| plane.set(self.cell(actor), true)),
         }
         self.rosters[species.number()].plane = Some(plane);
         *self.indexed.get_mut() |= 1 << species.number();
     }
 
-/// Looks at ever larger squares, until that would cost more than looking at each member of the species. The two
+    /// Looks at ever larger squares, until that would cost more than looking at each member of the species. The two
     /// ways give the same answer, so the choice between them never changes a run.
     #[inline(never)]
     fn nearest_afar(
@@ -85,8 +87,15 @@ _ => self.nearest_of_many(seat.cell, species, sight, is_own_kind, luck),
         salt: u64,
     ) -> Option<Cell> {
         let shape = self.shape;
-        let mut best =
-            Best { shape, area: self.area, from, salt, ignores_own_cell, rank: u64::from(sight.squared) << 32, cell: Cell::NOWHERE };
+        let mut best = Best {
+            shape,
+            area: self.area,
+            from,
+            salt,
+            ignores_own_cell,
+            rank: u64::from(sight.squared) << 32,
+            cell: Cell::NOWHERE,
+        };
         let roster = self.roster(species);
         let mut reach = 15;
         loop {

@@ -28,7 +28,8 @@ impl Plane {
             for strip in (area.left & !7..=area.right()).step_by(8) {
                 let (first, place) = (strip.max(area.left), self.place(row, strip));
                 let wanted = FIRST_COLUMNS[(area.right() + 1 - first).min(8) as usize] as u8;
-                self.bytes[place] = (cells.eight(cells.place(Cell::near(row, first)), species) & wanted) << (first - strip);
+                self.bytes[place] =
+                    (cells.eight(cells.place(Cell::near(row, first)), species) & wanted) << (first - strip);
             }
         }
     }
@@ -45,7 +46,7 @@ impl Plane {
         (col - self.left) as u32 as usize / 8 * self.height + (row - self.top) as u32 as usize
     }
 
-#[inline(always)]
+    #[inline(always)]
     pub(super) fn set(&mut self, cell: Cell, is_occupied: bool) {
         let (place, bit) = (self.place(cell.row(), cell.col()), cell.col() & 7);
         self.bytes[place] = self.bytes[place] & !(1 << bit) | u8::from(is_occupied) << bit;

@@ -117,7 +117,7 @@ impl Roster {
         word as u32 * 64 + self.taken[word].trailing_ones()
     }
 
-/// The actor of a slot, seated now if the species never needed that slot before.
+    /// The actor of a slot, seated now if the species never needed that slot before.
     #[inline(always)]
     pub(super) fn actor(&mut self, slot: u32, species: Species, seats: &mut Vec<Seat>) -> Actor {
         match self.actor_in_slot.get(slot as usize) {
@@ -197,7 +197,7 @@ impl Roster {
         Some(self.actor_in_slot[64 * word + self.taken[word].trailing_zeros() as usize])
     }
 
-/// The slots of the living, if none is past the first [`FEW`].
+    /// The slots of the living, if none is past the first [`FEW`].
     #[inline(always)]
     pub(super) fn slots_of_few(&self) -> Option<u64> {
         (self.living_past_few == 0).then(|| self.taken[0])

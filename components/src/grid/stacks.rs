@@ -124,7 +124,7 @@ impl Grid {
                 roster.forget_plane(&self.seats);
                 *self.indexed.get_mut() &= !(u32::from(self.vacancies.is_none()) << species.number());
             }
-let Some(mut stacks) = roster.stacks.built.take() else { continue };
+            let Some(mut stacks) = roster.stacks.built.take() else { continue };
             if self.shape.area() / 32 <= roster.living {
                 stacks.tops.fill([0; 2]);
             } else {

@@ -39,7 +39,8 @@ impl Grid {
     pub(crate) fn workshop(&self, reach: u32) -> Self {
         let mut copy = Self::new(Pool::none(), self.rosters.len());
         (copy.shape, copy.seed, copy.tick, copy.vectors) = (self.shape, self.seed, self.tick, self.vectors);
-        (copy.tile, copy.cells) = (Some(Box::new(Tile { reach, ..Tile::default() })), Cells::Exclusive(Exclusive::default()));
+        (copy.tile, copy.cells) =
+            (Some(Box::new(Tile { reach, ..Tile::default() })), Cells::Exclusive(Exclusive::default()));
         copy
     }
 
@@ -64,9 +65,21 @@ impl Grid {
     }
 
     /// Becomes a copy of an area of the world, with seats for a group. `births` is how many of each species may be born.
-    pub(crate) fn copy_tile(&mut self, world: &Self, area: Area, seated: Group, tallies: &[(u32, u64)], births: &[u32], dice: Dice) {
+    pub(crate) fn copy_tile(
+        &mut self,
+        world: &Self,
+        area: Area,
+        seated: Group,
+        tallies: &[(u32, u64)],
+        births: &[u32],
+        dice: Dice,
+    ) {
         self.forget_all_indexes();
-        let (Some(tile), Cells::Exclusive(cells), Cells::Exclusive(all)) = (&mut self.tile, &mut self.cells, &world.cells) else { return };
+        let (Some(tile), Cells::Exclusive(cells), Cells::Exclusive(all)) =
+            (&mut self.tile, &mut self.cells, &world.cells)
+        else {
+            return;
+        };
         cells.clear(area);
         cells.occupants.fill(STRANGER);
         tile.guests.clear();
@@ -79,8 +92,12 @@ impl Grid {
             cells.contents[to..][..cols].copy_from_slice(&all.contents[from..][..cols]);
             for first in (0..cols).step_by(64) {
                 let eights = |species| (first..cols.min(first + 64)).step_by(8).map(move |col| (col, species));
-                let found = seated.clone().flat_map(eights).fold(0, |found, (col, species)| found | u64::from(all.eight(from + col, species)) << (col - first));
-                for col in ones(found & u64::MAX >> 64usize.saturating_sub(cols - first)).map(|bit| first + bit as usize) {
+                let found = seated.clone().flat_map(eights).fold(0, |found, (col, species)| {
+                    found | u64::from(all.eight(from + col, species)) << (col - first)
+                });
+                for col in
+                    ones(found & u64::MAX >> 64usize.saturating_sub(cols - first)).map(|bit| first + bit as usize)
+                {
                     cells.occupants[to + col] = tile.guests.len() as u32;
                     tile.guests.push(Actor(all.occupants[from + col]));
                     tile.found_on.push(Cell::near(row, area.left + col as i32));
@@ -89,14 +106,15 @@ impl Grid {
         }
         self.seats.clear();
         self.seats.extend(with_ahead(&tile.guests).map(|(guest, &ahead)| {
- world.prefetch_seat(ahead);
- world.seats[guest.seat()]
- }));
+            world.prefetch_seat(ahead);
+            world.seats[guest.seat()]
+        }));
         tile.eaten = tallies.iter().map(|tally| tally.1).collect();
         for ((roster, &(living, eaten)), births) in self.rosters.iter_mut().zip(tallies).zip(births) {
             (roster.living, roster.eaten, roster.most) = (living, eaten, living + births);
         }
-        (self.area, self.dice, self.living, self.next_id) = (area, dice, tallies.iter().map(|tally| tally.0).sum(), Seat::LAST_ID);
+        (self.area, self.dice, self.living, self.next_id) =
+            (area, dice, tallies.iter().map(|tally| tally.0).sum(), Seat::LAST_ID);
     }
 
     /// The guest that an actor of the world is, if it is still on the cell where the phase found it.
@@ -125,7 +143,9 @@ impl Grid {
     pub(crate) fn changed_guests(&self) -> impl Iterator<Item = (Actor, Cell, Seat)> {
         let found_on = self.tile.iter().flat_map(|tile| &tile.found_on);
         let guests = self.guests().iter().zip(found_on).zip(&self.seats);
-        guests.map(|((&guest, &from), &seat)| (guest, from, seat)).filter(|(_, from, seat)| seat.cell != *from || !seat.is_alive())
+        guests
+            .map(|((&guest, &from), &seat)| (guest, from, seat))
+            .filter(|(_, from, seat)| seat.cell != *from || !seat.is_alive())
     }
 
     /// Takes over the moves and the deaths of a tile.
@@ -143,8 +163,12 @@ impl Grid {
                 self.living -= 1;
             }
         }
-let before = copy.tile.iter().flat_map(|tile| &tile.eaten);
-        self.rosters.iter_mut().zip(&copy.rosters).zip(before).for_each(|((own, roster), before)| own.eaten += roster.eaten - before);
+        let before = copy.tile.iter().flat_map(|tile| &tile.eaten);
+        self.rosters
+            .iter_mut()
+            .zip(&copy.rosters)
+            .zip(before)
+            .for_each(|((own, roster), before)| own.eaten += roster.eaten - before);
     }
 
     /// The living who were born in this tile.

@@ -1,6 +1,10 @@
 //! Drawing a random cell, or a random empty one however few are left.
 
-use super::{Cells, Grid, exclusive::{EMPTY, Exclusive}, roster::ones};
+use super::{
+    Cells, Grid,
+    exclusive::{EMPTY, Exclusive},
+    roster::ones,
+};
 use crate::{Cell, Dice, Group, Neighbourhood, Shape, dice::split, prefetch};
 
 /// With fewer than one cell in this many empty, counting beats trying cells at random.

@@ -5,7 +5,7 @@
 
 use crate::experiment::statistics::{Tally, Z};
 
-const CANDIDATES: u32 = 600;
+const CANDIDATES: u32 = 150;
 
 /// A place and its 95% interval.
 #[derive(Clone, Copy, Debug)]
@@ -35,7 +35,13 @@ impl Crossing<'_> {
             within.next().map_or((0, CANDIDATES), |first| (first, within.last().unwrap_or(first)))
         };
         let ((first, last), (top_from, top_to)) = (ends(Z * Z / 2.0), ends(1e-6));
-        Estimate { value: (place(top_from) + place(top_to)) / 2.0, low: place(first), high: place(last) }
+        // The interval ends somewhere between two candidates.
+        let slack = if first < last { (place(1) - place(0)) / 2.0 } else { 0.0 };
+        Estimate {
+            value: (place(top_from) + place(top_to)) / 2.0,
+            low: place(first) - slack,
+            high: place(last) + slack,
+        }
     }
 
     /// Each point's way from the candidate, positive where the response should be above the level.

@@ -4,6 +4,8 @@ mod answer;
 mod fit;
 mod goal;
 mod search;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use answer::Answer;
 pub(crate) use goal::Goal;

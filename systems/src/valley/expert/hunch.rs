@@ -81,6 +81,11 @@ impl<'a> Hunches<'a> {
         &self.outlooks[usize::from(player)].factors
     }
 
+    /// Whether any penguin can get near a spot that a move has been weighed for.
+    pub fn sees_a_threat(&self, player: Spot, flock: &Flock) -> bool {
+        flock.0.iter().flatten().any(|penguin| self.factors(player)[usize::from(penguin.spot)][FREE] < 1.0)
+    }
+
     /// By move, fish and direction.
     #[inline]
     pub fn of_all_plays(&mut self, player: Spot, flock: &Flock) -> [[[f32; 4]; 3]; 5] {

@@ -22,13 +22,15 @@ const PROMISING: f32 = 0.6;
 const HORIZON: usize = 3;
 /// The imagined penguin steps of one round, in a valley as crowded as a fresh default one.
 const EFFORT: f32 = 130_000.0;
-const CROWDED: f32 = 0.42;
+/// Its penguins and its cells.
+const CROWDED: (usize, usize) = (50, 120);
 
 pub(super) fn choose(board: &Board, orders: Orders) -> Play {
     let sketch = Sketch::of(board);
     let mut hunches = Hunches::new(&sketch, &Weights::FITTED);
     let mut shortlist = shortlist(&sketch, &mut hunches, orders);
-    let crowding = (sketch.flock.len() as f32 / sketch.spots() as f32 / CROWDED).min(1.0);
+    let penguins = if hunches.sees_a_threat(sketch.player, &sketch.flock) { sketch.flock.len() as f32 } else { 0.0 };
+    let crowding = (penguins / sketch.spots().max(CROWDED.1) as f32 * CROWDED.1 as f32 / CROWDED.0 as f32).min(1.0);
     let (mut dice, mut daydream) = (Dice::new(0), Daydream::default());
     let steps = (EFFORT * crowding * crowding) as usize / (HORIZON * (sketch.flock.len() + 1));
     if steps >= 8 * shortlist.len() {

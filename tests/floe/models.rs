@@ -1,0 +1,101 @@
+//! What the author of a model meets: layers, Bevy's habits, and messages for misuse.
+
+use crate::support::seeded;
+use floe::{AnyModel, prelude::*, sea::*};
+use proptest::prelude::*;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn a_layers_update_sees_each_neighbour_once_and_as_it_was(
+        rows in 1..7u32, cols in prop_oneof![1..4u32, 1..40u32], wraps: bool, radius in 1..4u32, seed: u64,
+    ) {
+        let (shape, mut dice) = (Shape::new(rows, cols), Dice::new(seed));
+        let (shape, east) = (if wraps { shape.wrapping() } else { shape }, Offset::new(0, 1));
+        let before = Layer::from_fn(shape, |_| dice.below(2));
+        for reach in [Neighbourhood::Four(radius), Neighbourhood::Eight(radius), Neighbourhood::Round(radius)] {
+            let mut layer = before.clone();
+            layer.update(|own, around| {
+                assert_eq!(own, before[around.cell()]);
+                assert_eq!(around.at(east), shape.neighbour(around.cell(), east).map(|cell| before[cell]));
+                assert_eq!(around.values(reach).sum::<u32>(), around.count(reach, |value| value == 1));
+                around.count(reach, |value| value == 1)
+            });
+            let expected = |cell| shape.neighbours(cell, reach).map(|cell| before[cell]).sum::<u32>();
+            prop_assert!(shape.cells().all(|cell| layer[cell] == expected(cell)));
+        }
+    }
+}
+
+#[test]
+fn change_detection_sees_who_moved() {
+    #[derive(Resource, Default)]
+    struct Moved(Vec<Species>);
+    let mut sea =
+        Simulation::empty(Sea { rows: 1, cols: 9, whale_speed: 0, fish_spawn_rate: 0.0, ..Sea::default() }, 1).unwrap();
+    sea.place(WHALE, Cell::new(1, 1)).unwrap();
+    sea.place(FISH, Cell::new(1, 5)).unwrap();
+    sea.world_mut().init_resource::<Moved>();
+    let note = |movers: Query<&Species, Changed<Position>>, mut moved: ResMut<Moved>| {
+        moved.0 = movers.iter().copied().collect()
+    };
+    sea.add_systems(note.after(Rules)).unwrap();
+    (0..2).for_each(|_| sea.step());
+    assert_eq!(sea.world().resource::<Moved>().0, [FISH]);
+}
+
+#[derive(Component, Debug)]
+struct Stranger;
+
+fn panic_of(misuse: impl FnOnce(&mut Simulation<Sea>)) -> String {
+    let mut sea = Simulation::new(Sea::default(), 1).unwrap();
+    let panic = catch_unwind(AssertUnwindSafe(|| misuse(&mut sea))).unwrap_err();
+    panic.downcast_ref::<String>().cloned().unwrap_or_else(|| panic.downcast_ref::<&str>().unwrap().to_string())
+}
+
+#[test]
+fn misuse_is_told_what_to_do() {
+    let unordered =
+        Simulation::new(Sea::default(), 1).unwrap().add_systems(|_: Query<&mut Health>| {}).unwrap_err().to_string();
+    assert!(unordered.contains("`.chain()`") && unordered.contains("move_fish"), "{unordered}");
+    let unregistered = panic_of(|sea| {
+        sea.act(|sea| sea.each(FISH, Order::Fixed, |sea, fish| println!("{:?}", sea.get::<Stranger>(fish))))
+    });
+    assert!(unregistered.contains("Stranger") && unregistered.contains("type Components"), "{unregistered}");
+    let wrong_stage = panic_of(|sea| drop(sea.run_phase(|mut stage: Stage<()>| stage.act(|_| ()))));
+    assert!(wrong_stage.contains("this model's systems take"), "{wrong_stage}");
+    let missing = panic_of(|sea| {
+        sea.add_systems((|_: Res<Layer<u8>>| {}).after(Rules)).unwrap();
+        sea.step();
+    });
+    assert!(missing.contains("model.layer"), "{missing}");
+    let mut sea = Simulation::new(Sea::default(), 1).unwrap();
+    let whale = sea.grid().first(WHALE).and_then(|whale| sea.grid().entity(whale)).unwrap();
+    sea.world_mut().entity_mut(whale).insert(Stranger);
+    assert!(sea.snapshot().unwrap_err().to_string().contains("model.tag"));
+}
+
+params! {
+    /// A model whose metric has the name of a column.
+    struct Colliding {}
+}
+
+impl Model for Colliding {
+    const NAME: &str = "colliding";
+    type Components = ();
+
+    fn declare(model: &mut Blueprint<Self>) {
+        model.metric("seed", "Seeds in the ground.", |_| 0);
+    }
+
+    fn shape(&self) -> Shape {
+        Shape::new(1, 1)
+    }
+}
+
+#[test]
+fn a_metric_cannot_take_the_name_of_a_column() {
+    assert!(AnyModel::of::<Colliding>().unwrap_err().to_string().contains("`seed`, which would collide"));
+}
