@@ -1,4 +1,11 @@
 //! Floe is a grid simulation engine on `bevy_ecs`: fast, exactly reproducible, and small.
+//!
+//! | to | start at |
+//! | --- | --- |
+//! | write a model | [`Model`], [`params!`] and [`Blueprint`]; [`prelude`] has all that its file needs |
+//! | write its rules | [`Stage`], and the verbs of [`Actors`] and [`Grid`]; [`Layer`] for a value on each cell |
+//! | run one from code | [`Simulation`], with [`sea`] and [`valley`] to try |
+//! | test one | [`assert_scenarios`] |
 
 // Much of the library serves the command line alone.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
@@ -62,3 +69,8 @@ pub mod prelude {
     #[doc(no_inline)]
     pub use std::process::ExitCode;
 }
+
+#[cfg(all(doctest, feature = "cli"))]
+#[doc = include_str!("../docs/tutorial.md")]
+#[doc = include_str!("../docs/models.md")]
+struct Manual;

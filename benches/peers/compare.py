@@ -1,45 +1,62 @@
 #!/usr/bin/env python3
-"""Times Floe beside its baselines on one core, and prints how many times as fast it is.
+"""Times Floe beside its baselines, and prints how many times as fast it is.
 
-Usage: compare.py [sea]
+Usage: compare.py [sea] [valley] [classics]
 
 The two programs take turns, and each ratio is the median over the rounds, because a machine's speed drifts.
 """
 
 import os
-import sys
 from statistics import median
 
-from common import baseline, floe, run
+from common import baseline, bench, floe, krabmaga, main, run, sweep
 
-ROUNDS = 5
+ROUNDS = range(1, 6)
 
 
 def report(case, unit, rounds):
     theirs, ours = (median(times) for times in zip(*rounds))
     ratio = median(theirs / ours for theirs, ours in rounds)
-    print(f"{case:18} baseline {theirs:9.3f} {unit}   floe {ours:8.3f} {unit}   {ratio:5.1f} times as fast")
+    print(f"{case:22} baseline {theirs:8.3f} {unit}   floe {ours:7.3f} {unit}   {ratio:5.2f} times as fast")
 
 
 def sea():
     theirs, ours = baseline("sea"), floe()
 
     def one_round(seed):
-        [result], seconds = run(theirs, "runs=10", f"seed={seed}")
-        their_tick = seconds / (10 * result["ticks"])
-        [result], seconds = run(ours, "run", "sea", "--json", "--ticks", 100_000, "--seed", seed)
-        return 1e6 * their_tick, 1e6 * seconds / result["ticks"]
+        plain = run(theirs, "runs=10", f"seed={seed}")
+        own = run(ours, "run", "sea", "--json", "--ticks", 100_000, "--seed", seed)
+        return 1e6 * plain.cpu / (10 * plain.lines[0]["ticks"]), 1e6 * own.cpu / own.lines[0]["ticks"]
 
-    return lambda: report("sea", "µs a tick", [one_round(seed) for seed in range(1, ROUNDS + 1)])
+    return lambda: report("sea", "µs a tick", [one_round(seed) for seed in ROUNDS])
 
 
-CASES = {"sea": sea}
+def valley():
+    theirs, ours, games = baseline("valley"), floe(), 200_000
+
+    def one_round(threads):
+        plain = run(theirs, "classic", games).lines[0]["ns_per_tick"] / 1000
+        own = sweep(ours, "valley", "--set", "player=classic", "--runs", games, "--threads", threads)
+        return plain, 1e6 * own.wall / (games * own.lines[0]["summary"][0]["metrics"]["ticks"]["mean"])
+
+    def timing():
+        for threads in sorted({1, os.cpu_count()}):
+            report(f"valley, {threads} thread(s)", "µs a tick", [one_round(threads) for _ in ROUNDS])
+
+    return timing
+
+
+def classics():
+    theirs, ours = krabmaga(), bench("classics")
+
+    def timing():
+        by_case = lambda *command: {line["case"]: line["ms"] for line in run(*command).lines}
+        rounds = [(by_case(theirs), by_case(ours, "small", "large")) for _ in ROUNDS]
+        for case in rounds[0][0]:
+            report(case, "ms a run ", [(plain[case], own[case]) for plain, own in rounds])
+
+    return timing
+
 
 if __name__ == "__main__":
-    if not set(sys.argv[1:]) <= set(CASES):
-        sys.exit(__doc__)
-    built = [CASES[name]() for name in sys.argv[1:] or CASES]
-    if hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-    for timing in built:
-        timing()
+    main({"sea": sea, "valley": valley, "classics": classics}, __doc__)

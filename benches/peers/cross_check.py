@@ -47,9 +47,9 @@ def shares(result):
 
 def check(theirs, ours, runs, ticks, params):
     in_numbers = params.replace("turn_order=shuffled", "shuffled=1").replace("true", "1").split()
-    [expected], _ = run(theirs, f"runs={runs}", f"ticks={ticks}", *in_numbers)
+    [expected] = run(theirs, f"runs={runs}", f"ticks={ticks}", *in_numbers).lines
     command = [ours, "run", "sea", "--json", "--ticks", ticks, *(f"--set={param}" for param in params.split())]
-    results = [shares(run(*command, "--seed", seed)[0][0]) for seed in range(runs)]
+    results = [shares(run(*command, "--seed", seed).lines[0]) for seed in range(runs)]
     line, agrees = "", True
     for name, digit in DIGITS.items():
         pairs = [result[name] for result in results]

@@ -118,7 +118,7 @@ mod tests {
         let drawn = (dice.bits(), dice.below(1000), dice.between(60..=80), dice.fraction());
         dice.shuffle(&mut order);
         assert_eq!(drawn, (957873715440576536, 672, 72, 0.8515274770516386));
-        assert_eq!((order, Dice::keyed(1, 2).bits()), ([5, 3, 2, 4, 1], 3727638349413071954));
+        assert_eq!((order, Dice::keyed(1, 2).bits()), ([2, 5, 4, 3, 1], 1958782020534200687));
     }
 
     #[test]

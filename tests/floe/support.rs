@@ -107,11 +107,14 @@ impl Pty {
         let screen = Arc::new(Mutex::new(vt100::Parser::new(24, 80, 0)));
         let (mut output, shared) = (pair.master.try_clone_reader().unwrap(), screen.clone());
         let reader = std::thread::spawn(move || {
-            let mut bytes = [0; 4096];
+            let (mut bytes, mut unread) = ([0; 4096], Vec::new());
             while let Ok(length @ 1..) = output.read(&mut bytes) {
-                shared.lock().unwrap().process(&bytes[..length]);
+                // The parser can lose a character when one before it is split between two reads.
+                unread.extend(&bytes[..length]);
+                let whole = std::str::from_utf8(&unread).map_or_else(|error| error.valid_up_to(), str::len);
+                shared.lock().unwrap().process(unread.drain(..whole).as_slice());
             }
-        });
+});
         Self { keys: pair.master.take_writer().unwrap(), master: pair.master, child, screen, reader }
     }
 
