@@ -1,26 +1,41 @@
 //! Seeded randomness that is the same on every platform.
 
-use rand::Rng;
-use rand_pcg::Pcg64Mcg;
+use rand::TryRng;
 use serde::{Deserialize, Serialize};
-use std::ops::RangeInclusive;
+use std::{convert::Infallible, ops::RangeInclusive};
 
 /// A seeded stream of random draws.
 ///
-/// Every draw is made from the generator's raw output, because `rand`'s own samplers change with its release and with
-/// features that any crate in a build can turn on.
+/// The generator is wyrand, whose one word of state makes a draw a third as dear as Xoshiro's. It is also a `rand`
+/// generator, for other distributions, but `rand`'s samplers change with its release and with features that any crate
+/// in a build can turn on. The methods here never change.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Dice(Pcg64Mcg);
+pub struct Dice(u64);
+
+impl TryRng for Dice {
+    type Error = Infallible;
+
+    fn try_next_u32(&mut self) -> Result<u32, Infallible> {
+        Ok((self.bits() >> 32) as u32)
+    }
+
+    fn try_next_u64(&mut self) -> Result<u64, Infallible> {
+        Ok(self.bits())
+    }
+
+    fn try_fill_bytes(&mut self, bytes: &mut [u8]) -> Result<(), Infallible> {
+        rand::rand_core::utils::fill_bytes_via_next_word(bytes, || self.try_next_u64())
+    }
+}
 
 impl Dice {
     /// The stream of this seed.
     #[inline]
     pub fn new(seed: u64) -> Self {
-        let [high, low] = [0x9e37_79b9_7f4a_7c15, 0x3c6e_f372_fe94_f82a].map(|step| scramble(seed.wrapping_add(step)));
-        Self(Pcg64Mcg::new(u128::from(high) << 64 | u128::from(low)))
+        Self(scramble(seed))
     }
 
-    /// A stream of its own for each seed and key, unrelated to that of [`Dice::new`].
+/// A stream of its own for each seed and key, unrelated to that of [`Dice::new`].
     #[inline]
     pub fn keyed(seed: u64, key: u64) -> Self {
         Self::new(scramble(scramble(!seed).wrapping_add(key)))
@@ -29,7 +44,9 @@ impl Dice {
     /// 64 random bits.
     #[inline]
     pub fn bits(&mut self) -> u64 {
-        self.0.next_u64()
+        self.0 = self.0.wrapping_add(0x2d35_8dcc_aa6c_78a5);
+        let wide = u128::from(self.0) * u128::from(self.0 ^ 0x8bb8_4b93_962e_acc9);
+        (wide >> 64) as u64 ^ wide as u64
     }
 
     /// A number from 0 up to but not including `end`, or 0 if `end` is 0.
@@ -81,12 +98,6 @@ impl Dice {
             items.swap(left - 2, second as usize);
             left -= 2;
         }
-    }
-
-    /// The generator's one dead state, which no seed leads to but a damaged file could hold.
-    pub(crate) fn is_stuck(&self) -> bool {
-        let mut copy = self.clone();
-        (0..4).all(|_| copy.bits() == 0)
     }
 }
 

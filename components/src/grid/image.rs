@@ -64,8 +64,8 @@ impl Grid {
             return Err("it has another number of species");
         }
         let tallies = image.species.iter().map(|species| species.eaten).chain([image.next_id, image.tick]);
-        if image.dice.is_stuck() || image.next_id == 0 || tallies.max() > Some(Seat::LAST_ID) {
-            return Err("its dice or its tallies are impossible");
+        if image.next_id == 0 || tallies.max() > Some(Seat::LAST_ID) {
+            return Err("its tallies are impossible");
         }
         (self.dice, self.next_id, self.tick) = (image.dice.clone(), image.next_id, image.tick);
         let mut everyone = Vec::new();

@@ -2,6 +2,7 @@
 
 use super::{
     Actor, Area, Cells, Grid,
+    few::FAR,
     glance::{GLANCE_SEES, glance, one_of},
     plane::{FIRST_COLUMNS, Plane},
     roster::ones,
@@ -16,22 +17,24 @@ impl Grid {
     pub fn nearest(&mut self, seeker: Actor, species: Species, sight: Sight) -> Option<Cell> {
         let (seat, luck) = (self.living_seat(seeker), self.dice.bits());
         let (roster, is_own_kind) = (self.roster(species), seat.species() == species);
-        match roster.slots_of_few() {
-            Some(slots) if self.searches_few => {
-                let among = slots & !u64::from(is_own_kind).wrapping_shl(seat.slot());
-                let (few, vectors) = (&mut self.rosters[species.number()].few, self.vectors);
-                let (squared, tied) = few.nearest(vectors, among, seat.cell);
-                let nearest = few.cell(one_of(tied, luck));
-                if let Some(next) = self.seats.get(self.upcoming.seat()).filter(|_| !is_own_kind) {
-                    few.foresee(vectors, slots, next.cell);
-                }
-                (tied != 0 && squared < sight.squared).then_some(nearest)
+        if let Some(slots) = roster.slots_of_few().filter(|_| self.searches_few) {
+            let among = slots & !u64::from(is_own_kind).wrapping_shl(seat.slot());
+            let (few, vectors) = (&mut self.rosters[species.number()].few, self.vectors);
+            let (squared, tied) = few.nearest(vectors, among, seat.cell);
+            let nearest = few.cell(one_of(tied, luck));
+            if let Some(next) = self.seats.get(self.upcoming.seat()).filter(|_| !is_own_kind) {
+                few.foresee(vectors, slots, next.cell);
             }
-            _ => self.nearest_of_many(seat.cell, species, sight, is_own_kind, luck),
+            if squared < sight.squared.min(FAR) {
+                return Some(nearest);
+            } else if sight.squared <= FAR || among == 0 {
+                return None;
+            }
         }
+        self.nearest_of_many(seat.cell, species, sight, is_own_kind, luck)
     }
 
-    #[inline(never)]
+#[inline(never)]
     fn nearest_of_many(
         &mut self,
         from: Cell,
