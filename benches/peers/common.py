@@ -33,7 +33,7 @@ def krabmaga():
 
 
 def baseline(name):
-BUILT.mkdir(parents=True, exist_ok=True)
+    BUILT.mkdir(parents=True, exist_ok=True)
     subprocess.run(["g++", "-O2", "-o", BUILT / name, PEERS / f"{name}.cpp"], check=True)
     return BUILT / name
 

@@ -6,7 +6,7 @@ use std::{convert::Infallible, ops::RangeInclusive};
 
 /// A seeded stream of random draws.
 ///
-/// The generator is wyrand, whose one word of state makes a draw a third as dear as Xoshiro's. It is also a `rand`
+/// The generator is wyrand, whose one word of state makes a draw cheap. It is also a `rand`
 /// generator, for other distributions, but `rand`'s samplers change with its release and with features that any crate
 /// in a build can turn on. The methods here never change.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,7 +35,7 @@ impl Dice {
         Self(scramble(seed))
     }
 
-/// A stream of its own for each seed and key, unrelated to that of [`Dice::new`].
+    /// A stream of its own for each seed and key, unrelated to that of [`Dice::new`].
     #[inline]
     pub fn keyed(seed: u64, key: u64) -> Self {
         Self::new(scramble(scramble(!seed).wrapping_add(key)))

@@ -114,7 +114,7 @@ impl Pty {
                 let whole = std::str::from_utf8(&unread).map_or_else(|error| error.valid_up_to(), str::len);
                 shared.lock().unwrap().process(unread.drain(..whole).as_slice());
             }
-});
+        });
         Self { keys: pair.master.take_writer().unwrap(), master: pair.master, child, screen, reader }
     }
 

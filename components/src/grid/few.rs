@@ -82,9 +82,13 @@ impl Few {
         let far = u8x32::splat(simd, u8::MAX);
         let (mut distances, mut least) = ([far; VECTORS], far);
         for (part, distances) in distances.iter_mut().enumerate() {
-            let all = squared(simd, &self.rows[32 * part..], from.row()).saturating_add(squared(simd, &self.cols[32 * part..], from.col()));
-*distances = mask8x32::from_bitmask(simd, among >> (32 * part)).select(all, far);
-least = least.min(*distances);
+            let all = squared(simd, &self.rows[32 * part..], from.row()).saturating_add(squared(
+                simd,
+                &self.cols[32 * part..],
+                from.col(),
+            ));
+            *distances = mask8x32::from_bitmask(simd, among >> (32 * part)).select(all, far);
+            least = least.min(*distances);
         }
         let (least, mut tied) = (least.reduce_min(), 0);
         for (part, distances) in distances.iter().enumerate() {

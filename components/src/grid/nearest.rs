@@ -34,7 +34,7 @@ impl Grid {
         self.nearest_of_many(seat.cell, species, sight, is_own_kind, luck)
     }
 
-#[inline(never)]
+    #[inline(never)]
     fn nearest_of_many(
         &mut self,
         from: Cell,
