@@ -106,7 +106,9 @@ impl ops::Add<Offset> for Cell {
 
     #[inline]
     fn add(self, offset: Offset) -> Self {
-        Self::new(self.row().saturating_add(offset.rows), self.col().saturating_add(offset.cols))
+        let along =
+            |from: i32, by: i32| (i64::from(from) + i64::from(by)).clamp(i16::MIN.into(), i16::MAX.into()) as i32;
+        Self::near(along(self.row(), offset.rows), along(self.col(), offset.cols))
     }
 }
 

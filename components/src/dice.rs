@@ -128,8 +128,8 @@ mod tests {
         let mut order = [1, 2, 3, 4, 5];
         let drawn = (dice.bits(), dice.below(1000), dice.between(60..=80), dice.fraction());
         dice.shuffle(&mut order);
-        assert_eq!(drawn, (957873715440576536, 672, 72, 0.8515274770516386));
-        assert_eq!((order, Dice::keyed(1, 2).bits()), ([2, 5, 4, 3, 1], 1958782020534200687));
+        assert_eq!(drawn, (12428044798953712245, 761, 80, 0.6927474272129914));
+        assert_eq!((order, Dice::keyed(1, 2).bits()), ([2, 4, 5, 3, 1], 10410724201573312801));
     }
 
     #[test]

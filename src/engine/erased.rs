@@ -10,6 +10,7 @@ use super::{
 use crate::{Error, Result};
 use bevy_ecs::{component::ComponentId, schedule::Schedule, world::World};
 use floe_components::{Actor, Alive, Components, Grid, Position, Species};
+use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 pub(super) trait AnyTyped: Send + Sync {
@@ -81,11 +82,20 @@ impl<M: Model> AnyTyped for Typed<M> {
 
     fn save_components(&self, world: &World) -> Result<Vec<u8>, String> {
         let grid = world.resource::<Grid>();
-        encode(&grid.everyone().map(|actor| Self::components(world, grid, actor)).collect::<Vec<_>>())
+        encode(&Lazily(|| grid.everyone().map(|actor| Self::components(world, grid, actor))))
     }
 
     fn body(&self, world: &World) -> Vec<ComponentId> {
         use bevy_ecs::bundle::Bundle;
         <(Position, Species, Alive, M::Components)>::get_component_ids(world.components()).flatten().collect()
+    }
+}
+
+/// A list that is serialised as it is made, and so never held whole.
+struct Lazily<F>(F);
+
+impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Lazily<F> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0())
     }
 }

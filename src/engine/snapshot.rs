@@ -15,6 +15,7 @@ use std::{
     collections::{BTreeMap, BTreeSet},
     fmt,
 };
+use xxhash_rust::xxh3::Xxh3;
 
 /// What the engine can keep in a snapshot: anything that derives serde.
 ///
@@ -36,13 +37,13 @@ pub(crate) struct Contents {
     means: Means,
     events: Vec<Event>,
     was_undone: bool,
+    grid: GridImage,
     state: WorldState,
 }
 
-/// What the digest covers.
+/// All of the world but its grid, each part in CBOR.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct WorldState {
-    grid: GridImage,
     components: ByteBuf,
     layers: BTreeMap<String, ByteBuf>,
     parts: BTreeMap<String, ByteBuf>,
@@ -124,12 +125,12 @@ impl Part {
 impl Snapshot {
     /// The tick at which it was taken.
     pub fn tick(&self) -> u64 {
-        self.0.state.grid.tick
+        self.0.grid.tick
     }
 
     /// About how much memory it takes.
     pub(crate) fn bytes(&self) -> usize {
-        let WorldState { grid, components, layers, parts } = &self.0.state;
+        let (grid, WorldState { components, layers, parts }) = (&self.0.grid, &self.0.state);
         let encoded: usize =
             layers.values().chain(parts.values()).chain([components]).map(|bytes| bytes.capacity()).sum();
         4096 + encoded + grid.bytes() + 128 * self.0.events.len()
@@ -164,6 +165,7 @@ impl AnySimulation {
             means: self.means.clone(),
             events: self.events.iter().cloned().collect(),
             was_undone: self.was_undone,
+            grid: self.grid().image(),
             state: self.state().map_err(|error| fault(format!("has state that cannot be serialised: {error}")))?,
         }))
     }
@@ -172,7 +174,7 @@ impl AnySimulation {
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
         let (model, contents) = (self.model().clone(), &snapshot.0);
         let settings = snapshot.settings(&model)?;
-        let WorldState { grid, components, layers, parts } = &contents.state;
+        let (grid, WorldState { components, layers, parts }) = (&contents.grid, &contents.state);
         same("actor fields", contents.fields.iter().map(String::as_str), model.0.fields.iter())?;
         same(
             "layers",
@@ -215,8 +217,10 @@ impl AnySimulation {
     /// # Panics
     /// If a `Serialize` implementation of the model's fails.
     pub fn digest(&self) -> Digest {
-        let bytes = self.state().and_then(|state| encode(&state)).expect("the model's state must be serialisable");
-        Digest(xxhash_rust::xxh3::xxh3_64(&bytes))
+        let (state, mut hasher) = (self.state().expect("the model's state must be serialisable"), Xxh3::new());
+        self.grid().spell(|number| hasher.update(&number.to_le_bytes()));
+        ciborium::into_writer(&state, &mut hasher).expect("a hasher takes any bytes");
+        Digest(hasher.digest())
     }
 
     fn state(&self) -> Result<WorldState, String> {
@@ -224,7 +228,6 @@ impl AnySimulation {
         let layers = model.layers.iter().map(|layer| Ok((layer.name().into(), layer.save(world)?.into())));
         let parts = model.parts.iter().map(|part| Ok((part.name.clone(), (part.save)(world)?.into())));
         Ok(WorldState {
-            grid: self.grid().image(),
             components: model.typed.save_components(world)?.into(),
             layers: layers.collect::<Result<_, String>>()?,
             parts: parts.collect::<Result<_, String>>()?,

@@ -15,7 +15,7 @@ fn digest_after(params: &Sea, seed: u64, ticks: u64) -> Digest {
 
 #[test]
 fn a_seed_gives_the_same_run_in_every_build_watched_or_not() {
-    let digest = "c713f91b277206e8";
+    let digest = "2177da7bd6589196";
     assert_eq!(digest_after(&Sea::default(), 1, 300).to_string(), digest);
     assert_eq!(floe("run sea --seed 1 --ticks 300 --json").json()["digest"], digest);
     assert!(floe("watch sea --seed 1 --ticks 300").ok().contains(digest));

@@ -54,6 +54,12 @@ impl<'a, T: Component> Slices<'a, T> {
         prefetch(self.changed, row);
     }
 
+    /// With one length for both slices, so that a loop need check only one.
+    #[inline(always)]
+    pub(super) fn reborrow(&mut self) -> Slices<'_, T> {
+        Slices { changed: &mut self.changed[..self.values.len()], values: self.values, now: self.now }
+    }
+
     pub(super) fn fill(&mut self, value: impl FnMut() -> T) {
         self.values.fill_with(value);
         self.changed.fill(self.now);

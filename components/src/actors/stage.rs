@@ -5,7 +5,7 @@ use super::{
     columns::{Slices, split},
     pool::Pending,
 };
-use crate::{Actor, Alive, Dice, Grid, Group, Position};
+use crate::{Actor, Alive, Grid, Group, Position};
 use bevy_ecs::{
     archetype::Archetypes,
     change_detection::DetectChangesMut,
@@ -59,12 +59,6 @@ impl<C: Components> Stage<'_, '_, C> {
         turn: impl Fn(&mut Actors<C>, Actor) + Sync,
     ) {
         self.act(|actors| actors.each_within(reach, group, order, turn));
-    }
-
-    /// The world's dice.
-    #[inline]
-    pub fn dice(&mut self) -> &mut Dice {
-        self.grid.dice()
     }
 
     /// Runs a rule with the actors open to it.

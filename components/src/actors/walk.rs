@@ -1,7 +1,7 @@
 //! The verbs that move an actor.
 
 use super::{Actors, Components, PlaceError};
-use crate::{Actor, Cell, Offset, Position, Species};
+use crate::{Actor, Cell, Dice, Offset, Position, Presence, Species};
 
 /// What steers a walk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -128,6 +128,19 @@ impl<C: Components> Actors<'_, C> {
         }
         self.relocate(actor, to);
         to
+    }
+
+    /// Moves every one of a species, in slot order, to the cell that a rule gives for its own. The rule sees where
+    /// another species is, such as walls. Where cells are shared and a move is all that a turn does, this is the quick way.
+    #[inline(always)]
+    pub fn move_each(
+        &mut self,
+        species: Species,
+        among: Species,
+        rule: impl FnMut(&Presence, &mut Dice, Cell) -> Cell,
+    ) {
+        let mut positions = self.positions.reborrow();
+        self.grid.move_each(species, among, rule, |actor, cell| positions.set(actor.seat(), Position(cell)));
     }
 
     /// Moves straight to a cell, however far.

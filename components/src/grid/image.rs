@@ -58,6 +58,22 @@ impl Grid {
         GridImage { shape, seed, tick, dice: self.dice.clone(), next_id, species: species.collect() }
     }
 
+    /// Hands over all that [`Grid::image`] holds, a number at a time, which takes no memory.
+    #[doc(hidden)]
+    pub fn spell(&self, mut take: impl FnMut(u64)) {
+        let (shape, dice) = (self.shape, self.dice.clone().bits());
+        [shape.rows().into(), shape.cols().into(), self.seed, self.tick, dice, self.next_id]
+            .into_iter()
+            .for_each(&mut take);
+        for species in self.members(Group::ALL) {
+            [self.eaten(species), self.count(species).into()].into_iter().for_each(&mut take);
+            self.everyone_of(species).map(|actor| self.seats[actor.seat()]).for_each(|seat| {
+                take(seat.id);
+                take(u64::from(seat.slot()) << 32 | shape.index(seat.cell) as u64);
+            });
+        }
+    }
+
     /// Fills a cleared grid of the image's shape, and lists [`Grid::everyone`].
     pub(crate) fn load(&mut self, image: &GridImage) -> Result<Vec<Actor>, &'static str> {
         if image.species.len() != self.rosters.len() {

@@ -9,14 +9,15 @@ mod image;
 mod look;
 mod nearest;
 mod plane;
+mod presence;
 mod roster;
 mod route;
 mod stacks;
 mod tile;
 mod vacancies;
 
-pub use image::GridImage;
 pub(crate) use {area::Area, roster::Seat, tile::Birth};
+pub use {image::GridImage, presence::Presence};
 
 use crate::{Cell, Dice, Group, Shape, Species};
 use bevy_ecs::{entity::Entity, resource::Resource};

@@ -210,7 +210,7 @@ impl Roster {
     }
 
     #[inline]
-    fn runs(&self) -> impl Iterator<Item = (&[Actor], u64)> {
+    pub(super) fn runs(&self) -> impl Iterator<Item = (&[Actor], u64)> {
         self.actor_in_slot.chunks(64).zip(self.taken.iter().copied()).filter(|&(_, taken)| taken != 0)
     }
 }

@@ -19,12 +19,17 @@ pub(super) struct LazyStacks {
 #[derive(Default)]
 pub(super) struct Stacks {
     /// For each cell in reading order, the link to its top slot and its height.
-    tops: Vec<[u32; 2]>,
+    pub(super) tops: Vec<[u32; 2]>,
     /// For each link, the next one down. A link is a slot plus one, and 0 is the end.
     below: Vec<u32>,
 }
 
 impl LazyStacks {
+    #[inline(always)]
+    pub(super) fn get(&self) -> Option<&Stacks> {
+        self.built.get()
+    }
+
     #[inline(always)]
     pub(super) fn prefetch(&self, shape: Shape, cell: Cell) {
         for (stacks, rows) in self.built.get().into_iter().flat_map(|stacks| [-1, 0, 1].map(|rows| (stacks, rows))) {

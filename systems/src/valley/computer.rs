@@ -1,7 +1,7 @@
 //! The computer players.
 
-use super::{Direction, Dweller, Move, Orders, PENGUINS, Play, Throw, Valley, expert, ground::Ground};
-use floe_components::{Actor, Actors, Cell, Dice, Grid, Health, Offset};
+use super::{Move, Orders, PENGUINS, PROTRUSION, Play, Throw, Valley, expert, ground::Ground};
+use floe_components::{Actor, Cell, Dice, Grid, Health, Offset, Presence};
 use serde::{Deserialize, Serialize};
 
 /// Who decides where no person or script does.
@@ -19,6 +19,7 @@ pub enum Player {
 /// All that a computer player may know. It is borrowed, and the game's dice open only to who can change the grid.
 pub struct Board<'a> {
     pub(super) grid: &'a Grid,
+    pub(super) ground: Presence<'a>,
     pub(super) player: Cell,
     pub(super) notice_chance: f64,
     pub(super) health: &'a dyn Fn(Actor) -> Health,
@@ -28,14 +29,14 @@ impl<'a> Board<'a> {
     /// The board around a living player, with a way to read anyone's health.
     #[inline]
     pub fn new(grid: &'a Grid, rules: &Valley, player: Actor, health: &'a dyn Fn(Actor) -> Health) -> Self {
-        Self { grid, player: grid.cell(player), notice_chance: rules.notice_chance, health }
+        Self {
+            grid,
+            ground: grid.presence(PROTRUSION),
+            player: grid.cell(player),
+            notice_chance: rules.notice_chance,
+            health,
+        }
     }
-}
-
-/// What the valley's own computer player chooses.
-#[inline]
-pub(super) fn decide(valley: &Actors<Dweller>, rules: &Valley, player: Actor, orders: Orders) -> Play {
-    rules.player.choose(&Board::new(valley, rules, player, &|actor| *valley.get(actor)), orders)
 }
 
 impl Player {
@@ -59,12 +60,10 @@ fn safest_move(board: &Board) -> Move {
     let mut near = [[0u32; 6]; 6];
     let place = |way: Offset| (((way.rows + 2) as usize).min(5), ((way.cols + 2) as usize).min(5));
     board.grid.cells(PENGUINS).map(|cell| place(cell - board.player)).for_each(|(row, col)| near[row][col] += 1);
-    let danger = |step: &Move| {
-        let (row, col) = place(board.grid.after(board.player, *step) - board.player);
-        let beside =
-            |way: Offset| near[row.wrapping_add_signed(way.rows as isize)][col.wrapping_add_signed(way.cols as isize)];
-        u64::from(near[row][col]) << 32
-            | u64::from(Direction::ALL.map(|side| beside(side.offset())).iter().sum::<u32>())
+    let danger = |step: Move| {
+        let (row, col) = place(board.ground.after(board.player, step) - board.player);
+        let beside = near[row - 1][col] + near[row][col + 1] + near[row + 1][col] + near[row][col - 1];
+        u64::from(near[row][col]) << 28 | u64::from(beside)
     };
-    Move::ALL.into_iter().min_by_key(danger).unwrap_or(Move::Stand)
+    Move::ALL[((0..5).fold(u64::MAX, |least, step| least.min(danger(Move::ALL[step]) << 3 | step as u64)) % 8) as usize]
 }

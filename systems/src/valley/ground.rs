@@ -1,26 +1,35 @@
 //! The rules of a single step, for the real valley and for the expert's sketch of it alike.
 
-use super::{Direction, Move, PROTRUSION};
-use floe_components::{Cell, Grid, Health};
+use super::{Direction, Move};
+use floe_components::{Cell, Health, Presence};
 use std::hint::select_unpredictable;
 
 pub(super) trait Ground {
     type Place: Copy;
 
-    /// The place one step away, unless a protrusion or the cliff is there.
-    fn beyond(&self, from: Self::Place, direction: Direction) -> Option<Self::Place>;
+    /// The place one step away, and whether it is open: neither a protrusion nor the cliff.
+    fn ahead(&self, from: Self::Place, direction: Direction) -> (Self::Place, bool);
+
+    /// The place one step away, if it is open.
+    #[inline(always)]
+    fn beyond(&self, from: Self::Place, direction: Direction) -> Option<Self::Place> {
+        let (to, is_open) = self.ahead(from, direction);
+        is_open.then_some(to)
+    }
 
     /// A step of one's own free will. If it is blocked, one stays, unhurt.
     #[inline(always)]
     fn stroll(&self, from: Self::Place, direction: Direction) -> Self::Place {
-        self.beyond(from, direction).unwrap_or(from)
+        let (to, is_open) = self.ahead(from, direction);
+        select_unpredictable(is_open, to, from)
     }
 
     /// A step after a fish. If it is blocked, the penguin stays and loses 1 health.
     #[inline(always)]
     fn chase(&self, from: Self::Place, direction: Direction, health: &mut Health) -> Self::Place {
-        health.lose(self.beyond(from, direction).is_none().into());
-        self.stroll(from, direction)
+        let (to, is_open) = self.ahead(from, direction);
+        health.lose((!is_open).into());
+        select_unpredictable(is_open, to, from)
     }
 
     /// Where the player's move leads.
@@ -33,12 +42,12 @@ pub(super) trait Ground {
     }
 }
 
-impl Ground for Grid {
+/// Of the protrusions.
+impl Ground for Presence<'_> {
     type Place = Cell;
 
     #[inline(always)]
-    fn beyond(&self, from: Cell, direction: Direction) -> Option<Cell> {
-        let to = self.shape().shift(from, direction.offset());
-        select_unpredictable((to != from) & (self.count_on(to, PROTRUSION) == 0), Some(to), None)
+    fn ahead(&self, from: Cell, direction: Direction) -> (Cell, bool) {
+        self.step(from, direction.offset())
     }
 }

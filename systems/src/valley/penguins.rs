@@ -1,8 +1,8 @@
 //! The penguins' phase.
 
-use super::{Direction, Dweller, PENGUINS, Throw, Turn, ground::Ground, living_player};
+use super::{Direction, Dweller, Fish, PROTRUSION, Throw, Turn, ground::Ground, living_player};
 use bevy_ecs::system::Res;
-use floe_components::{Actor, Actors, Cell, Health, Order, Stage};
+use floe_components::{Actor, Actors, Cell, Dice, Health, Order, Presence, Stage};
 
 /// Why a penguin moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,41 +24,53 @@ pub fn move_penguins(mut valley: Stage<Dweller>, turn: Res<Turn>) {
 #[inline]
 pub fn move_all_penguins(valley: &mut Actors<Dweller>, noticed: Option<Throw>) {
     let mut peck = Peck::at_player(valley);
-    valley.each(PENGUINS, Order::Fixed, |valley, penguin| {
-        let lure = noticed.filter(|throw| throw.fish.species() == valley.species(penguin));
-        peck.note(waddle(valley, penguin, lure.map_or(Urge::Free, |throw| Urge::Forced(throw.direction))));
-    });
+    for fish in Fish::ALL {
+        match noticed.filter(|throw| throw.fish == fish) {
+            Some(throw) => valley.each(fish.species(), Order::Fixed, |valley, penguin| {
+                peck.note(follow(valley, penguin, throw.direction))
+            }),
+            None => valley.move_each(fish.species(), PROTRUSION, |ground, dice, from| {
+                let to = wander(ground, dice, from);
+                peck.note(to);
+                to
+            }),
+        }
+    }
     peck.land(valley);
 }
 
 /// One penguin moves.
 pub fn move_penguin(valley: &mut Actors<Dweller>, penguin: Actor, urge: Urge) {
     let mut peck = Peck::at_player(valley);
-    peck.note(waddle(valley, penguin, urge));
+    peck.note(match urge {
+        Urge::Forced(direction) => follow(valley, penguin, direction),
+        Urge::Free => {
+            let (from, mut dice) = (valley.cell(penguin), valley.dice().clone());
+            let to = wander(&valley.presence(PROTRUSION), &mut dice, from);
+            *valley.dice() = dice;
+            valley.shift(penguin, to - from)
+        }
+    });
     peck.land(valley);
 }
 
-/// Takes one step, and returns where it ends. A penguin with no health left is dead and leaves the valley.
+/// A free penguin tries each direction as often as another.
 #[inline(always)]
-fn waddle(valley: &mut Actors<Dweller>, penguin: Actor, urge: Urge) -> Cell {
-    let from = valley.cell(penguin);
-    let to = match urge {
-        Urge::Free => {
-            let direction = valley.dice().pick(&Direction::ALL);
-            valley.stroll(from, direction)
-        }
-        Urge::Forced(direction) => {
-            let mut health = *valley.get::<Health>(penguin);
-            let to = valley.chase(from, direction, &mut health);
-            *valley.get_mut(penguin) = health;
-            if health.get() == 0 {
-                valley.remove(penguin);
-                return from;
-            }
-            to
-        }
-    };
-    valley.move_to(penguin, to).expect("cells are shared");
+fn wander(ground: &Presence, dice: &mut Dice, from: Cell) -> Cell {
+    ground.stroll(from, dice.pick(&Direction::ALL))
+}
+
+/// Steps after a fish, and returns where that ends. A penguin with no health left is dead and leaves the valley.
+#[inline(always)]
+fn follow(valley: &mut Actors<Dweller>, penguin: Actor, direction: Direction) -> Cell {
+    let (from, mut health) = (valley.cell(penguin), *valley.get::<Health>(penguin));
+    let to = valley.presence(PROTRUSION).chase(from, direction, &mut health);
+    *valley.get_mut(penguin) = health;
+    if health.get() == 0 {
+        valley.remove(penguin);
+    } else {
+        valley.move_to(penguin, to).expect("cells are shared");
+    }
     to
 }
 

@@ -1,6 +1,6 @@
 //! The player's phase.
 
-use super::{Dweller, Move, Orders, PENGUINS, Turn, Valley, computer::decide, ground::Ground, living_player};
+use super::{Board, Dweller, Move, Orders, PENGUINS, PROTRUSION, Turn, Valley, ground::Ground, living_player};
 use bevy_ecs::system::{Res, ResMut};
 use floe_components::{Actor, Actors, Stage};
 
@@ -10,7 +10,7 @@ pub fn move_player(mut valley: Stage<Dweller>, rules: Res<Valley>, mut orders: R
     let Some(player) = living_player(&valley) else { return };
     valley.act(|valley| {
         let step = orders.step.unwrap_or_else(|| {
-            let play = decide(valley, &rules, player, *orders);
+            let play = rules.player.choose(&Board::new(valley, &rules, player, &|actor| *valley.get(actor)), *orders);
             orders.throw = Some(play.throw);
             play.step
         });
@@ -22,10 +22,10 @@ pub fn move_player(mut valley: Stage<Dweller>, rules: Res<Valley>, mut orders: R
 /// A step into a protrusion or the cliff is a stand, and a step onto a penguin is the player's last.
 #[inline]
 pub fn step_player(valley: &mut Actors<Dweller>, player: Actor, step: Move) {
-    let (from, to) = (valley.cell(player), valley.after(valley.cell(player), step));
+    let (from, to) = (valley.cell(player), valley.presence(PROTRUSION).after(valley.cell(player), step));
     if to != from {
         valley.shift(player, to - from);
-        if valley.cells(PENGUINS).any(|cell| cell == to) {
+        if valley.cells(PENGUINS).filter(|&cell| cell == to).count() > 0 {
             valley.fell(player);
         }
     }
