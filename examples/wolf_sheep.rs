@@ -41,7 +41,7 @@ impl Model for WolfSheep {
         model.species(SHEEP, "sheep", 'S').colour(Colour::Sky).starts(|field| field.sheep);
         let sow =
             |field: &Self, _, dice: &mut Dice| dice.below(2) as u16 * dice.between(1..=field.regrowth.into()) as u16;
-        model.layer("grass_in", sow).tint(Colour::Green, |ticks| ticks == 0);
+        model.layer("grass", sow).tint(Colour::Green, |ticks| ticks == 0);
         model.systems((move_sheep, move_wolves, grow_grass).chain());
         model.metric("sheep", "Sheep alive.", |field| field.count(SHEEP));
         model.metric("wolves", "Wolves alive.", |field| field.count(WOLF));

@@ -148,7 +148,7 @@ impl<M: Model> Blueprint<M> {
         });
     }
 
-    /// Names the two metrics that the viewer plots against each other. Without this, the first two.
+    /// Names the two metrics that the viewer plots against each other. Without this, the first two that are not `bool`.
     pub fn phase_plot(&mut self, prey: &'static str, predator: &'static str) {
         self.phase = Some([prey, predator]);
     }

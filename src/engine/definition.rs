@@ -166,6 +166,8 @@ fn legend<M: Model>(model: &Blueprint<M>) -> Legend {
     let metrics: Vec<String> = model.metrics.iter().map(|metric| metric.name.into()).collect();
     let phase =
         model.phase.map(|axes| axes.map(|name| metrics.iter().position(|metric| metric == name).unwrap_or(usize::MAX)));
+    let mut graded = (0..metrics.len()).filter(|&metric| !model.metrics[metric].is_yes_or_no);
+    let phase = phase.or_else(|| Some([graded.next()?, graded.next()?]));
     Legend { marks, tints: tints.collect(), phase, metrics }
 }
 

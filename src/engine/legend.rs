@@ -77,7 +77,7 @@ pub(crate) struct Legend {
     pub marks: Vec<Mark>,
     pub tints: Vec<Tint>,
     pub metrics: Vec<String>,
-    /// The metrics across and up the phase plot, if the model names them.
+    /// The metrics across and up the phase plot, if there is one.
     pub phase: Option<[usize; 2]>,
 }
 

@@ -7,6 +7,7 @@ mod page;
 mod plan;
 mod pool;
 mod report;
+mod rows;
 mod shard;
 mod statistics;
 mod summary;

@@ -3,9 +3,9 @@
 use super::{
     Folder, Shard,
     course::{self, Course},
-    folder::{Leads, Rows},
     page::Page,
     plan::Manifest,
+    rows::{Leads, Rows},
     summary::Summary,
     sweep::Finished,
 };

@@ -2,8 +2,8 @@
 
 use super::{
     Folder, Shard,
-    folder::{Leads, Rows},
     plan::{Manifest, end_row, lead, push_whole},
+    rows::{Leads, Rows},
     statistics::Tally,
 };
 use crate::{Fields, Result, text};

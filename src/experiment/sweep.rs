@@ -2,9 +2,9 @@
 
 use super::{
     Folder, OnProgress, Plan, Shard, course,
-    folder::{Leads, Rows},
     plan::{Design, end_row, push_run, push_whole, run_one},
     pool,
+    rows::{Leads, Rows},
 };
 use crate::{AnySimulation, Error, Result, scenario::Start};
 use std::{

@@ -17,12 +17,14 @@ pub(crate) fn rgb(colour: u8) -> [u8; 3] {
     }
 }
 
-/// The nearest of the colour cube, or of the greys where it is very dark.
+/// The nearest of the colour cube, or of the greys if it is one.
 fn nearest(colour: [f32; 3]) -> u8 {
-    let level = |value: f32| if value < 60.0 { 0 } else { (((value - 35.0) / 40.0) as u8).clamp(1, 5) };
-    match colour.map(level) {
-        [0, 0, 0] => GROUND + (colour.iter().sum::<f32>() / 60.0) as u8,
-        [red, green, blue] => 16 + 36 * red + 6 * green + blue,
+    let [red, green, blue] =
+        colour.map(|value| if value < 48.0 { 0 } else { (((value - 35.0) / 40.0) as u8).clamp(1, 5) });
+    if colour[0] == colour[1] && colour[1] == colour[2] {
+        232 + (colour[0] / 10.5) as u8 % 24
+    } else {
+        16 + 36 * red + 6 * green + blue
     }
 }
 
@@ -47,10 +49,11 @@ pub(crate) fn ground(frame: &Frame, index: usize) -> u8 {
     tint(frame.legend.tints[usize::from(shade / Legend::SHADES)].colour, shade % Legend::SHADES + 1)
 }
 
-/// What a square of cells looks like from afar.
+/// What a square of cells looks like from afar: one of those on it, so that a crowd is a speckle in its true
+/// proportions, and brighter the fuller the square is.
 pub(crate) struct Patch {
     pub colour: u8,
-    /// The commonest mark that is not the empty one, if any is there.
+    /// The empty mark only if nobody is there.
     pub mark: u8,
 }
 
@@ -58,27 +61,19 @@ pub(crate) struct Patch {
 pub(crate) fn patch(frame: &Frame, top: u32, left: u32, side: u32) -> Patch {
     // A sample of 8 × 8 tells as much as the eye can, and keeps a huge world quick to draw.
     let along = |from: u32, end: u32| (from..end.min(from + side)).step_by(side.div_ceil(8) as usize);
-    let (mut seen, mut cells, mut first_shaded) = ([0u8; 64], 0, None);
+    let index = |row: u32, col: u32| (row * frame.shape.cols() + col) as usize;
+    let (mut found, mut filled, mut cells) = ([0; 64], 0, 0);
     for row in along(top, frame.shape.rows()) {
-        for index in along(left, frame.shape.cols()).map(|col| (row * frame.shape.cols() + col) as usize) {
-            (seen[cells], cells) = (frame.marks[index], cells + 1);
-            first_shaded = first_shaded.or(Some(index));
+        for col in along(left, frame.shape.cols()) {
+            found[filled] = frame.marks[index(row, col)];
+            (filled, cells) = (filled + usize::from(found[filled] != 0), cells + 1);
         }
     }
-    let (mut sum, mut filled, mut leader, mut lead) = ([0.0; 3], 0.0, 0, 0);
-    for &mark in seen[..cells].iter().filter(|&&mark| mark != 0) {
-        let colour = rgb(frame.legend.marks[usize::from(mark)].colour.ansi());
-        sum = std::array::from_fn(|channel| sum[channel] + f32::from(colour[channel]));
-        filled += 1.0;
-        (leader, lead) = if lead == 0 || mark == leader { (mark, lead + 1) } else { (leader, lead - 1) };
+    let mark = found[filled / 2];
+    if mark == 0 {
+        return Patch { colour: ground(frame, index(top, left)), mark };
     }
-    let behind = ground(frame, first_shaded.unwrap_or_default());
-    if filled == 0.0 {
-        return Patch { colour: behind, mark: 0 };
-    }
-    // The root lifts sparse crowds into sight.
-    let (cover, behind): (f32, _) = ((filled / cells as f32).sqrt(), rgb(behind));
-    let blend =
-        std::array::from_fn(|channel| cover * sum[channel] / filled + (1.0 - cover) * f32::from(behind[channel]));
-    Patch { colour: nearest(blend), mark: leader }
+    let (colour, brightness) =
+        (frame.legend.marks[usize::from(mark)].colour.ansi(), 0.4 + 0.6 * (filled as f32 / cells as f32).sqrt());
+    Patch { colour: nearest(rgb(colour).map(|channel| brightness * f32::from(channel))), mark }
 }

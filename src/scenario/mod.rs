@@ -58,7 +58,9 @@ pub(crate) struct Scenario {
 impl<M: Model> Simulation<M> {
     /// The run that a scenario file starts, with seed 1 if it gives none, or the run that a save holds.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Scenario::read(path.as_ref(), &[AnyModel::of::<M>()?])?.start.simulation()?.try_into()
+        let mut start = Scenario::read(path.as_ref(), &[AnyModel::of::<M>()?])?.start;
+        start.settle()?;
+        start.simulation()?.try_into()
     }
 }
 

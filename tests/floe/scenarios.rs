@@ -157,7 +157,7 @@ fn layers_are_drawn_typed_or_read_from_a_spreadsheet() {
     floe::assert_scenarios::<ForestFire>(folder.write("fire.toml", fire));
     let grass = folder.write(
         "grass.toml",
-        "map = '''\n..\n..'''\nlayers.grass_in = 'g.csv'\n[[steps]]\nexpect_layers.grass_in = [[0, 1], [2, 0]]",
+        "map = '''\n..\n..'''\nlayers.grass = 'g.csv'\n[[steps]]\nexpect_layers.grass = [[0, 1], [2, 0]]",
     );
     for csv in ["1,2\n3,0", "\u{feff}\"1\", 2.0,,\r\n\r\n3,0,,\r\n,,,\r\n"] {
         folder.write("g.csv", csv);
@@ -167,7 +167,7 @@ fn layers_are_drawn_typed_or_read_from_a_spreadsheet() {
         ("1;2\n3;0", "g.csv:1: column 1 holds `1;2`, which is not a number: separate the numbers with commas"),
         ("a,b\n1,2\n3,0", "no header"),
         ("1,2\n3", "g.csv:2: this row has 1 number"),
-        ("1,2\r\n\r\n3,0.5\r\n", "g.csv:3: the layer `grass_in` cannot hold 0.5"),
+        ("1,2\r\n\r\n3,0.5\r\n", "g.csv:3: the layer `grass` cannot hold 0.5"),
         ("1,2", "grass.toml:4: the layer has 1 row"),
     ] {
         folder.write("g.csv", csv);

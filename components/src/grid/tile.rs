@@ -151,7 +151,12 @@ impl Grid {
     /// Takes over the moves and the deaths of a tile.
     pub(crate) fn adopt_tile(&mut self, copy: &Self, changes: &[(Actor, Cell, Seat)]) {
         let Cells::Exclusive(cells) = &mut self.cells else { return };
-        changes.iter().for_each(|&(_, from, _)| cells.take(from));
+        let reach = copy.tile.as_ref().map_or(0, |tile| tile.reach);
+        for &(_, from, seat) in changes {
+            let gone = (seat.cell - from).rows.unsigned_abs().max((seat.cell - from).cols.unsigned_abs());
+            assert!(gone <= reach || !seat.is_alive(), "a turn in a tile went beyond its `Reach`: widen that");
+            cells.take(from);
+        }
         for (&(guest, _, seat), &(ahead, _, next)) in with_ahead(changes) {
             prefetch(&self.seats, ahead.seat());
             self.seats[guest.seat()] = seat;

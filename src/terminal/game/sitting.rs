@@ -101,6 +101,7 @@ impl Sitting {
         news.extend(turn.noticed.then(|| match (self.hurt.len(), dead) {
             (0, _) => format!("No {species} was hurt."),
             (hurt, 0) => format!("{} hit the rocks.", text::counted(hurt, species)),
+            (1, _) => format!("1 {species} hit the rocks and died."),
             (hurt, dead) => format!("{} hit the rocks, and {dead} died.", text::counted(hurt, species)),
         }));
         news.extend((self.game.ending() == Some("lost")).then(|| "A penguin got you.".into()));

@@ -48,7 +48,7 @@ pub(super) fn draw_strips(buffer: &mut Buffer, area: Rect, scene: &Scene, first:
     let (legend, samples) = (&scene.frame.legend, scene.trace.until(scene.position));
     let shown = legend.metrics.len().min((area.height / 2).into()) as u16;
     for place in 0..shown {
-        let (metric, height) = ((first + usize::from(place)) % legend.metrics.len(), (area.height / shown).min(8));
+        let (metric, height) = ((first + usize::from(place)) % legend.metrics.len(), (area.height / shown).min(12));
         let strip = Rect { y: area.y + place * height, height: height - u16::from(height > 3), ..area };
         let [words, course, range] = Layout::horizontal([Length(11), Fill(1), Length(7)]).areas(strip);
         let style = palette.ink(legend.colour_of_metric(metric));
@@ -77,7 +77,7 @@ pub(super) fn draw_strips(buffer: &mut Buffer, area: Rect, scene: &Scene, first:
 /// The title of the phase plot and its two metrics, if the model has two.
 pub(super) fn phase(scene: &Scene) -> Option<(String, [usize; 2])> {
     let legend = &scene.frame.legend;
-    let [across, up] = legend.phase.unwrap_or([0, 1]);
+    let [across, up] = legend.phase?;
     Some((format!("{} ↑ against {} →", legend.metrics.get(up)?, legend.metrics.get(across)?), [across, up]))
 }
 
