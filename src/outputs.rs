@@ -52,12 +52,12 @@ impl Outputs {
         }
         written.and(ran)
     }
+}
 
-    /// Saves where `--save` says, or else under a name that no file has, and says where.
-    pub fn save_now(&self, simulation: &AnySimulation) -> Result<String> {
-        let path = self.save.clone().unwrap_or_else(|| unused_name(simulation, "save"));
-        simulation.save(&path).map(|()| format!("saved as {}", path.display()))
-    }
+/// Saves under a name that no file has, so that nothing later in the run can replace it, and says where.
+pub(crate) fn save_aside(simulation: &AnySimulation) -> Result<String> {
+    let path = unused_name(simulation, "save");
+    simulation.save(&path).map(|()| format!("saved as {}", path.display()))
 }
 
 pub(crate) fn unused_name(simulation: &AnySimulation, extension: &str) -> PathBuf {

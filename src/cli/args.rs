@@ -208,9 +208,9 @@ pub(super) struct SweepArgs {
     /// Vary a parameter: NAME=A..B:STEP, both ends included, or NAME=a,b,c (repeatable)
     #[arg(long, value_name = "NAME=VALUES")]
     pub vary: Vec<String>,
-    /// The runs of each combination, with seeds counting up from --seed, or from 1
-    #[arg(long, value_name = "N", default_value = "10")]
-    pub runs: NonZeroU64,
+    /// The runs of each combination, with seeds counting up from --seed, or from 1 [default: a scenario's, or 10]
+    #[arg(long, value_name = "N")]
+    pub runs: Option<NonZeroU64>,
     /// The folder of the tables and the report; the same command goes on where it stopped [default: a name of its own]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,

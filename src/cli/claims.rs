@@ -1,6 +1,9 @@
 //! Opening a command's output files: all of them or none, and nothing truncated until all are known to be good.
 
-use crate::{Error, Result, files::check_save_target};
+use crate::{
+    Error, Result,
+    files::{Kind, check_save_target},
+};
 use same_file::Handle;
 use std::{
     fs::{self, File},
@@ -33,6 +36,9 @@ impl Claims {
     pub fn open<'a>(&mut self, flag: &str, path: &'a Option<PathBuf>) -> Result<Option<(File, &'a Path)>> {
         let Some(path) = path else { return Ok(None) };
         let file = self.claim(flag, path)?;
+        if let Some(kind) = Kind::at(path)?.flatten().filter(|_| flag != "--record") {
+            return Err(Error::Invalid(format!("{flag} {} would overwrite a {}", path.display(), kind.name())));
+        }
         self.opened.push((file.try_clone().map_err(Error::writing(path))?, path.into()));
         Ok(Some((file, path)))
     }

@@ -17,7 +17,8 @@ use crate::{
 pub(super) fn sweep(args: &SweepArgs, models: &[AnyModel], typed: &[&str]) -> Result<Verdict> {
     let start = args.world.start(models)?;
     let vary = args.vary.iter().map(|vary| Axis::parse(vary, &start)).collect::<Result<_>>()?;
-    let mut plan = plan(&args.world, start, vary, args.runs.get(), typed)?;
+    let runs = args.runs.map(u64::from).or(start.runs).unwrap_or(10);
+    let mut plan = plan(&args.world, start, vary, runs, typed)?;
     let design = &mut plan.manifest.design;
     (design.series, design.shards) = (args.series.then_some(args.every.map_or(1, u64::from)), args.shard.count);
     let folder = args.out.clone().map_or_else(|| Folder::named_after(design), Folder);

@@ -22,14 +22,12 @@ pub(super) fn test(args: &TestArgs, models: &[AnyModel], program: &str) -> Resul
     for path in &paths {
         match check(path, args, models) {
             Ok(Checked { failure: None, .. }) => print(&format!("ok     {}\n", path.display()))?,
-            Ok(Checked { failure: Some(failure), .. }) => {
+            Ok(Checked { failure: Some(failure), seed, .. }) => {
                 failed += 1;
-                let (path, seed) = (path.to_string_lossy(), failure.seed.to_string());
-                let sets = args.set.iter().map(|(name, value)| format!("--set={name}={value}")).collect::<Vec<_>>();
-                let words = [program, "test", &path, "--watch", "--seed", &seed]
-                    .into_iter()
-                    .chain(sets.iter().map(String::as_str));
-                print(&format!("{}  see it: {}\n", failure.report, text::command_line(words)))?;
+                let mut words = vec![program.into(), "test".into(), path.display().to_string(), "--watch".into()];
+                words.extend(seed.into_iter().flat_map(|seed| ["--seed".into(), seed.to_string()]));
+                words.extend(args.set.iter().map(|(name, value)| format!("--set={name}={value}")));
+                print(&format!("{failure}  see it: {}\n", text::command_line(words.iter().map(String::as_str))))?;
             }
             Err(error) if paths.len() == 1 => return Err(error),
             Err(error) => {

@@ -36,7 +36,8 @@ pub(super) fn watch(args: &WatchArgs, models: &[AnyModel]) -> Result<Verdict> {
 
 pub(super) fn replay(args: &ReplayArgs) -> Result<Verdict> {
     if !args.recording.is_file() {
-        return Err(Error::invalid("there is no such file").in_file(&args.recording, None));
+        let why = if args.recording.exists() { "a recording must be a plain file" } else { "there is no such file" };
+        return Err(Error::invalid(why).in_file(&args.recording, None));
     }
     let (mut recording, mut claims) = (Recording::open(&args.recording)?, Claims::apart_from([&*args.recording]));
     if let Some((file, path)) = claims.open("--gif", &args.gif)? {

@@ -35,7 +35,13 @@ impl WorldArgs {
         (start.seed, start.ticks, start.burn_in) =
             (self.seed.or(start.seed), self.ticks.or(start.ticks), self.burn_in.or(start.burn_in));
         (start.keep_going, start.threads) = (start.keep_going || self.keep_going, self.threads.map(usize::from));
-        Ok(start)
+        let ticks = start.limits().until - start.first_tick();
+        match start.burn_in.filter(|&burn_in| burn_in > 0 && burn_in >= ticks) {
+            Some(burn_in) => {
+                Err(Error::Invalid(format!("a burn-in of {burn_in} ticks leaves none of the {ticks} for the means")))
+            }
+            None => Ok(start),
+        }
     }
 
     pub fn threads(&self) -> usize {
@@ -55,6 +61,9 @@ impl WorldArgs {
 impl KeepArgs {
     /// Checks every output, and only then empties any.
     pub fn open(&self, tables: &TableArgs, start: &Start, simulation: &AnySimulation) -> Result<Outputs> {
+        if tables.every.is_some() && tables.series.is_none() && tables.actors.is_none() {
+            return Err(Error::invalid("--every thins a table: give --series or --actors too"));
+        }
         let mut claims = Claims::apart_from(start.inputs());
         self.save.iter().try_for_each(|path| claims.reserve("--save", path))?;
         start.save.iter().for_each(|(path, _)| claims.protect(path));

@@ -133,7 +133,9 @@ impl AnyModel {
     pub(crate) fn input(&self, value: &serde_json::Value) -> Result<Input> {
         let input = self.0.input.as_ref().ok_or_else(|| Error::Invalid(format!("`{}` takes no input", self.name())))?;
         let bytes = encode(value).and_then(|bytes| (input.load)(&mut World::new(), &bytes).map(|()| bytes));
-        bytes.map(Input).map_err(Error::Invalid)
+        bytes
+            .map(Input)
+            .map_err(|why| Error::Invalid(format!("`input` cannot be {}: {why}", text::shortened(&value.to_string()))))
     }
 
     pub(crate) fn all_species(&self) -> impl Iterator<Item = Species> + use<> {

@@ -32,7 +32,10 @@ pub(super) fn conform(start: &Start, name: &str, value: Value) -> Result<Value> 
 /// The ends of `A..B`, in order.
 pub(super) fn ends(typed: &str, range: &str, name: &str, start: &Start) -> Result<(f64, f64)> {
     let number = |end: &str| conform(start, name, end.into()).map(|end| end.as_f64());
-    let (low, high) = range.split_once("..").ok_or_else(|| refusal(typed, "write the range as A..B"))?;
+    let (low, high) = range
+        .split_once("..")
+        .filter(|_| !range.contains("..."))
+        .ok_or_else(|| refusal(typed, "write the range as A..B"))?;
     let ends = number(low)?
         .zip(number(high)?)
         .ok_or_else(|| refusal(typed, "only a number has a range; list other values as a,b,c"))?;

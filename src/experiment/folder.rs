@@ -125,10 +125,10 @@ fn difference(name: &str, kept: &serde_json::Value, wanted: &serde_json::Value) 
         (Some(old), Some(new)) => {
             old.keys().chain(new.keys()).find_map(|key| difference(key, &kept[key], &wanted[key]))
         }
-        _ => Some(format!(
-            "`{name}` is {}, not {}",
-            text::shortened(&kept.to_string()),
-            text::shortened(&wanted.to_string())
-        )),
+        _ => {
+            let [kept, wanted] = [kept, wanted]
+                .map(|value| if value.is_null() { "not given".into() } else { text::shortened(&value.to_string()) });
+            Some(format!("`{name}` is {kept}, and here it is {wanted}"))
+        }
     }
 }

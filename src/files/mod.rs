@@ -49,13 +49,19 @@ impl Kind {
         [Self::Save, Self::Recording].into_iter().find(|kind| !start.is_empty() && kind.signature().starts_with(start))
     }
 
+    /// If a plain file with anything in it is there, its kind, if it has one.
+    pub fn at(path: &Path) -> Result<Option<Option<Self>>> {
+        let start = path.is_file().then(|| File::open(path).and_then(|mut file| read_up_to(&mut file, 8)));
+        Ok(start
+            .transpose()
+            .map_err(Error::reading(path))?
+            .filter(|start| !start.is_empty())
+            .map(|start| Self::of(&start)))
+    }
+
     /// Refuses to write over a file that holds anything else.
     pub fn check_target(self, path: &Path) -> Result<()> {
-        let mut start = Vec::new();
-        if path.is_file() {
-            File::open(path).and_then(|file| file.take(8).read_to_end(&mut start)).map_err(Error::reading(path))?;
-        }
-        if start.is_empty() || Self::of(&start) == Some(self) {
+        if Self::at(path)?.is_none_or(|kind| kind == Some(self)) {
             return Ok(());
         }
         Err(Error::Invalid(format!("it is not a {}, so it is left as it is: choose another name", self.name()))

@@ -9,9 +9,14 @@ impl AnySimulation {
     /// Writes the whole run, dice included, to a file. An earlier save there is replaced at a stroke or not at all,
     /// and any other file is refused.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let (path, snapshot) = (path.as_ref(), self.snapshot()?);
+        self.snapshot()?.write(path.as_ref())
+    }
+}
+
+impl Snapshot {
+    pub(crate) fn write(&self, path: &Path) -> Result<()> {
         let mut file = open(path)?;
-        let written = Kind::Save.write_start(&mut file).and_then(|()| write_record(&mut file, &snapshot.0));
+        let written = Kind::Save.write_start(&mut file).and_then(|()| write_record(&mut file, &self.0));
         written.and_then(|()| file.commit()).map_err(Error::writing(path))
     }
 }

@@ -15,7 +15,7 @@ pub fn assert_scenarios<M: Model>(path: impl AsRef<Path>) -> usize {
         let (models, mut failures) = ([AnyModel::of::<M>()?], String::new());
         let paths = find_scenarios(path.as_ref())?;
         for path in &paths {
-            failures.extend(Scenario::read(path, &models)?.check(None)?.failure.map(|failure| failure.report));
+            failures.extend(Scenario::read(path, &models)?.check(None)?.failure);
         }
         if failures.is_empty() { Ok(paths.len()) } else { Err(Error::Invalid(failures)) }
     };
@@ -51,15 +51,11 @@ pub(crate) fn find_scenarios(path: &Path) -> Result<Vec<PathBuf>> {
 
 /// How a script went.
 pub(crate) struct Checked {
-    pub failure: Option<Failure>,
+    /// What differs, if anything does.
+    pub failure: Option<String>,
     /// The seed and the steps of the run that failed, or else of the last.
     pub seed: Option<u64>,
     pub steps: Vec<Stepped>,
-}
-
-pub(crate) struct Failure {
-    pub seed: u64,
-    pub report: String,
 }
 
 /// One step of one run, as the viewer shows it.
@@ -80,9 +76,9 @@ impl Scenario {
                 .in_file(&path, None));
         }
         self.start.settle()?;
-        let mut simulation = AnySimulation::blank(self.start.model())?;
+        let (mut simulation, all_runs) = (self.start.blank()?, self.start.runs.unwrap_or(1));
         let mut sums: Vec<Vec<f64>> = self.steps.iter().map(|step| vec![0.0; step.means.len()]).collect();
-        let (first, runs) = (only_seed.or(self.start.seed), if only_seed.is_some() { 1 } else { self.runs });
+        let (first, runs) = (only_seed.or(self.start.seed), if only_seed.is_some() { 1 } else { all_runs });
         let mut checked = Checked { failure: None, seed: None, steps: Vec::new() };
         for run in 0..runs {
             let seed = first.or((runs > 1).then_some(1)).map(|seed| seed.wrapping_add(run));
@@ -91,14 +87,14 @@ impl Scenario {
                 return Ok(checked);
             }
         }
-        for (number, (step, sums)) in self.steps.iter().zip(sums).enumerate().filter(|_| runs == self.runs) {
+        for (number, (step, sums)) in self.steps.iter().zip(sums).enumerate().filter(|_| runs == all_runs) {
             let means = step.means.iter().zip(sums);
             let misses = means.filter_map(|((place, quantity, wanted), sum)| {
                 Some((place, wanted.miss(&quantity.name, sum / runs as f64)?))
             });
             let seed = first.unwrap_or(1);
             let heading = format!("step {}, mean of {} from seed {seed}", number + 1, text::counted(runs, "run"));
-            checked.failure = checked.failure.or(failure(&heading, seed, misses));
+            checked.failure = checked.failure.or(failure(&heading, misses));
         }
         Ok(checked)
     }
@@ -131,7 +127,7 @@ impl Scenario {
             });
             if !misses.is_empty() {
                 return Ok(Checked {
-                    failure: failure(&format!("step {number}, tick {tick}, seed {dice}"), dice, misses),
+                    failure: failure(&format!("step {number}, tick {tick}, seed {dice}"), misses),
                     seed,
                     steps,
                 });
@@ -141,9 +137,9 @@ impl Scenario {
     }
 }
 
-fn failure<'a>(heading: &str, seed: u64, misses: impl IntoIterator<Item = (&'a Place, String)>) -> Option<Failure> {
+fn failure<'a>(heading: &str, misses: impl IntoIterator<Item = (&'a Place, String)>) -> Option<String> {
     let reports = misses.into_iter().map(|(Place { path, line }, miss)| {
         format!("FAILED {}:{line}: {heading}\n  {}\n", path.display(), miss.replace('\n', "\n  "))
     });
-    Some(Failure { seed, report: reports.collect() }).filter(|failure| !failure.report.is_empty())
+    reports.reduce(|earlier, later| earlier + &later)
 }

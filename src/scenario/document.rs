@@ -63,10 +63,16 @@ impl<'a> Document<'a> {
             let place = self.place(error.span().map_or(0, |span| span.start));
             let line = self.text.lines().nth(place.line - 1).unwrap_or_default().trim();
             let is_comma = |run: &[u8]| run[0].is_ascii_digit() && run[1] == b',' && run[2].is_ascii_digit();
-            place.fault(match line.as_bytes().windows(3).any(is_comma) && !line.contains('[') {
-                true => format!("`{}` has a decimal comma: write a fraction after a point", text::shortened(line)),
-                false => format!("{}, in `{}`", error.message().trim_end().replace('\n', "; "), text::shortened(line)),
-            })
+            let cause = if line.contains('\r') {
+                "the lines end in CR alone: save the file with LF or CRLF line ends".into()
+            } else if line.contains(['\u{a0}', '“', '”', '‘', '’']) {
+                "there is a non-breaking space or a curly quote: type a plain one".into()
+            } else if line.as_bytes().windows(3).any(is_comma) && !line.contains('[') {
+                "there is a decimal comma: write a fraction after a point".into()
+            } else {
+                error.message().trim_end().replace('\n', "; ")
+            };
+            place.fault(format!("{cause}, in `{}`", text::shortened(line)))
         })?;
         Ok(Spanned::new(0..0, DeValue::Table(table.into_inner())))
     }

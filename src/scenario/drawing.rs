@@ -78,6 +78,10 @@ impl Drawing {
         Ok(())
     }
 
+    pub fn count(&self, species: Species) -> u64 {
+        self.newcomers.iter().filter(|newcomer| newcomer.species == species).count() as u64
+    }
+
     pub fn is_blank(&self) -> bool {
         self.map.is_none() && self.newcomers.is_empty() && self.layers.is_empty()
     }

@@ -51,7 +51,6 @@ const KEYS: [&str; 13] = [
 
 pub(crate) struct Scenario {
     pub start: Start,
-    runs: u64,
     steps: Vec<Step>,
 }
 
@@ -69,11 +68,7 @@ impl Scenario {
     pub fn read(path: &Path, models: &[AnyModel]) -> Result<Self> {
         let mut input = BufReader::new(File::open(path).map_err(Error::reading(path))?);
         if Kind::of(input.fill_buf().map_err(Error::reading(path))?).is_some() {
-            return Ok(Self {
-                start: Start::from_save(path, read_save(path, input)?, models)?,
-                runs: 1,
-                steps: vec![],
-            });
+            return Ok(Self { start: Start::from_save(path, read_save(path, input)?, models)?, steps: vec![] });
         }
         let document = Document::new(path, read_all(path, input)?)?;
         let root = Node { document: &document, key: "", value: &document.parse()? };
@@ -101,18 +96,18 @@ impl Scenario {
         let whole = |node: Option<Node>| node.map(|node| node.whole(0..=u64::MAX)).transpose();
         (start.seed, start.ticks, start.burn_in) = (whole(seed)?, whole(ticks)?, whole(burn_in)?);
         (start.keep_going, start.path) = (keep_going.map_or(Ok(false), Node::truth)?, Some(path.into()));
+        start.runs = runs.map(|runs| runs.whole(1..=MOST_RUNS)).transpose()?;
         for param in params.map_or(Ok(vec![]), Node::entries)? {
+            if start.settings.spec(param.key).is_err() && KEYS.contains(&&*text::fold(param.key)) {
+                return Err(param.place().fault(format!("`{}` is no parameter: move it above `[params]`", param.key)));
+            }
             param.blame(start.set(param.key, &param.json()?))?;
         }
         for event in events.map(Node::items).transpose()?.into_iter().flatten() {
             read_event(event, &mut start)?;
         }
         let steps = steps.map(Node::items).transpose()?.into_iter().flatten().map(|step| Step::read(step, &start));
-        Ok(Self {
-            steps: steps.collect::<Result<_>>()?,
-            runs: runs.map_or(Ok(1), |runs| runs.whole(1..=MOST_RUNS))?,
-            start,
-        })
+        Ok(Self { steps: steps.collect::<Result<_>>()?, start })
     }
 }
 
@@ -127,6 +122,9 @@ fn read_event(event: Node, start: &mut Start) -> Result<()> {
     let tick = tick
         .ok_or_else(|| event.place().fault("an event needs `tick`, and `set`, `remove` or `add`"))?
         .whole(0..=u64::MAX)?;
+    if tick < start.first_tick() {
+        return Err(event.place().fault(format!("tick {tick} is past: the save is at tick {}", start.first_tick())));
+    }
     let one_or_more =
         |node: Option<_>| node.map(|node: Node<'_>| node.items().map_or_else(|_| vec![node], Iterator::collect));
     let mut changes = Vec::new();

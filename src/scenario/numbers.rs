@@ -84,6 +84,6 @@ fn advice(field: &str) -> &'static str {
     } else if field.contains(',') {
         "write a fraction after a point, not a decimal comma"
     } else {
-        "the file holds a number for each cell, and no header"
+        "every cell needs a plain, finite number, and the file has no header"
     }
 }

@@ -17,6 +17,8 @@ pub(crate) struct Start {
     /// How many ticks to run from the beginning, which for a save is its tick.
     pub ticks: Option<u64>,
     pub burn_in: Option<u64>,
+    /// How often a test or a sweep repeats it.
+    pub runs: Option<u64>,
     pub keep_going: bool,
     /// For a world that is worked in tiles. `None` is all cores.
     pub threads: Option<usize>,
@@ -30,13 +32,14 @@ pub(crate) struct Start {
 impl Start {
     pub fn of(model: &AnyModel) -> Self {
         let (given, events, drawing) = Default::default();
-        let (seed, ticks, burn_in, threads, save, path) = Default::default();
+        let (seed, ticks, burn_in, runs, threads, save, path) = Default::default();
         Self {
             settings: model.settings(),
             given,
             seed,
             ticks,
             burn_in,
+            runs,
             keep_going: false,
             threads,
             events,
@@ -91,15 +94,33 @@ impl Start {
                 .any(|other| size(&other) != size(&self.settings))
         };
         let culprits: Vec<_> = self.given.iter().filter(sets_the_size).map(|name| format!("`{name}`")).collect();
+        if let Some(name) =
+            self.given.iter().filter(|name| !sets_the_size(name)).find(|name| self.asks_for_other_numbers(name))
+        {
+            return Err(map.place.fault(format!(
+                "the map replaces the starting population, and `{name}` must agree with it or be left out"
+            )));
+        }
         if misfit(&fitted) == 0 {
             self.settings = fitted;
         } else if !culprits.is_empty() {
             return Err(map.place.fault(format!(
-                "the map is {rows} × {cols} cells, and {} must agree with it",
+                "the map is {rows} × {cols} cells, and {} must agree with it or be left out",
                 culprits.join(" and ")
             )));
         }
         Ok(())
+    }
+
+    /// Whether a parameter has been changed so as to start a species with another number than is drawn.
+    fn asks_for_other_numbers(&self, name: &str) -> bool {
+        let mut unset = self.settings.clone();
+        let is_unset = self.settings.spec(name).is_ok_and(|spec| unset.set(name, spec.default.clone()).is_ok());
+        let (Ok(asked), Ok(usual), true) = (self.settings.layout(None), unset.layout(None), is_unset) else {
+            return false;
+        };
+        let mut numbers = self.model().all_species().zip(asked.starting.into_iter().zip(usual.starting));
+        numbers.any(|(species, (asked, usual))| asked != usual && asked != self.drawing.count(species))
     }
 
     pub fn first_tick(&self) -> u64 {

@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 impl Start {
     /// The keys of a scenario file that starts this very run.
     pub fn written(&self) -> Fields {
-        let save = self.save.as_ref().map(|(path, _)| std::path::absolute(path).unwrap_or_else(|_| path.clone()));
         let events = self.events.iter().map(|event| match &event.change {
             Change::Set(name, value) => json!({ "tick": event.tick, "set": { name: value } }),
             Change::Remove(species) => json!({ "tick": event.tick, "remove": species }),
@@ -19,7 +18,7 @@ impl Start {
         };
         let keys = [
             ("model", json!(self.model().name())),
-            ("save", json!(save.map(|path| path.to_string_lossy().into_owned()))),
+            ("save", json!(self.save.as_ref().map(|(path, _)| path.to_string_lossy()))),
             ("seed", json!(self.seed)),
             ("ticks", json!(self.ticks)),
             ("burn_in", json!(self.burn_in)),
@@ -47,7 +46,7 @@ pub(crate) fn template(model: &AnyModel) -> String {
     let glyphs: Vec<_> = model.0.legend.marks.iter().map(|mark| format!("{} {}", mark.glyph, mark.name)).collect();
     format!(
         "# {about}\nmodel = \"{name}\"\n\n# Without a seed, each run draws its own.\n# seed = 1\nticks = {ticks}\n\n\
-         # A map sets the size and replaces the starting population: {glyphs}.\n\
+         # A map replaces the parameters that give the size and the starting population: {glyphs}.\n\
          # map = \"\"\"\n# . . .\n# \"\"\"\n\n[params]\n{params}\n\
          # Steps make it a test.\n# [[steps]]\n# ticks = 10\n# expect = {{ {metric} = {{ min = 0 }} }}\n",
         about = model.0.about.replace('\n', " "),

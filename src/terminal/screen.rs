@@ -91,6 +91,12 @@ fn pass_on<Message: From<Event>>(event: Event, inbox: &Sender<Message>) -> bool 
             interrupt::request();
             inbox.send(Event::FocusLost.into()).is_ok()
         }
+        // Ctrl-D must not be taken for `d`. Some terminals send Backspace and Enter this way.
+        Event::Key(key) if key.modifiers == KeyModifiers::CONTROL && key.code != KeyCode::Char('s') => match key.code {
+            KeyCode::Char('h') => inbox.send(Event::Key(KeyCode::Backspace.into()).into()).is_ok(),
+            KeyCode::Char('j') => inbox.send(Event::Key(KeyCode::Enter.into()).into()).is_ok(),
+            _ => true,
+        },
         event => inbox.send(event.into()).is_ok(),
     }
 }

@@ -86,7 +86,7 @@ fn another_experiment_or_build_is_not_mixed_in() {
     let folder = Folder::new();
     folder.floe(&format!("{SWEEP} --runs 2 --out a")).ok();
     let runs = folder.read("a/runs.csv");
-    folder.floe(&format!("{SWEEP} --runs 2 --out a --set whales=3")).refused("`whales` is 2, not 3");
+    folder.floe(&format!("{SWEEP} --runs 2 --out a --set whales=3")).refused("`whales` is 2, and here it is 3");
     folder.floe("tune sea --out a").refused("not this command's");
     folder.write("a/runs.csv", runs.replacen("tick_limit", "extinct", 1));
     folder.floe(&format!("{SWEEP} --runs 3 --out a")).refused("this build gives another result for seed 1");

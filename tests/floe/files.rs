@@ -76,6 +76,7 @@ fn no_file_of_another_kind_is_overwritten() {
         ("sea --save film", "it is not a save"),
         ("sea --record save", "it is not a recording"),
         ("save --series save", "the same file as an input"),
+        ("sea --actors film", "would overwrite a recording"),
         ("sea --save new --record new", "the same file as --save"),
         ("film", "it is a recording, not a save"),
     ] {

@@ -69,7 +69,7 @@ fn hints_and_undo_never_change_the_dice() {
         pty.shows("1. Move").press(keys);
         pty.ends().1
     };
-    let (straight, helped) = (end("xgnxkwq"), end("hoxmsuhxgnxgeuxhkwq"));
+    let (straight, helped) = (end("xgn\x04xkwq"), end("hoxmsuhxgnxgeuxhkwq"));
     assert_eq!(summary(&straight), summary(&helped));
     assert!(helped.contains("Undo was used") && !straight.contains("Undo"));
 }

@@ -125,7 +125,7 @@ impl Answer {
                     )
                 }
                 None => format!(
-                    "{side} {} was not searched, and the goals may still hold there.",
+                    "The goals still hold at {}, where the search ends.",
                     if side == "Below" { low } else { high }
                 ),
             });

@@ -40,6 +40,9 @@ impl Question {
             .or(own.map(|own| own.vary))
             .ok_or_else(|| unasked("--vary NAME=A..B and --goal \"METRIC>=NUMBER\""))?;
         let (parameter, range) = axis::split(typed, start)?;
+        if range.contains(':') {
+            return Err(axis::refusal(typed, "a search chooses its own values, so give no step"));
+        }
         let (low, high) = axis::ends(typed, range, parameter, start)?;
         if low == high {
             return Err(axis::refusal(typed, "a search needs two different ends"));

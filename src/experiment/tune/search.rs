@@ -197,20 +197,17 @@ impl<'a> Search<'a> {
         self.sample(&values, laboratory)?;
         let near = self.points.iter().filter(|point| (from..=to).contains(&point.0) && point.1[goal.column].runs > 0);
         let points: Vec<_> = near.map(|(value, tallies)| (*value, tallies[goal.column])).collect();
-        let (crossing, width) = (
-            Crossing {
-                points: &points,
-                level: goal.level,
-                rises: edge.opens == goal.is_floor,
-                is_share: self.is_share(goal),
-            },
-            to - from,
-        );
-        let estimate = crossing.estimate(from - width, to + width);
+        let (crossing, width) =
+            (Crossing { points: &points, goal, opens: edge.opens, is_share: self.is_share(goal) }, to - from);
+        let fitted = crossing.estimate(from - width, to + width);
+        let (Ok(estimate) | Err(estimate)) = fitted;
         let half =
             (SPREAD * (estimate.high - estimate.low) / 2.0).clamp(width / 4.0, width * 0.75).max(question.within);
         let centre = estimate.value.clamp(from, to);
         edge.window = match question.is_whole {
+            _ if fitted.is_err() && question.rounded(estimate.low) < question.rounded(estimate.high) => {
+                (estimate.low, estimate.high)
+            }
             // Between two neighbours a curve has no shape to get wrong.
             true if half <= 1.0 => {
                 let below = estimate.value.floor().clamp(question.low, question.high - 1.0);

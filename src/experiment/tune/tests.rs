@@ -46,6 +46,14 @@ fn the_interval_covers_the_edge_of_a_curved_and_noisy_mean() {
 }
 
 #[test]
+fn the_interval_covers_the_edge_of_a_step() {
+    for level in [225.0, 262.0] {
+        assert_covered(37.3, level, |x, dice| if x < 37.3 { 217.0 } else { 270.0 } + 30.0 * (dice.fraction() - 0.5));
+    }
+    assert_covered(7.0, 7.0, |x, _| x.floor());
+}
+
+#[test]
 fn a_whole_parameter_gets_the_first_value_that_meets_the_goal() {
     for (level, first) in [(1369.0, 37.0), (1380.0, 38.0)] {
         assert!(matches!(ranges(level, true, 1, |x, _| x * x)[..], [[Some(found), None]] if found.value == first));

@@ -3,6 +3,7 @@
 use super::Sitting;
 use crate::{
     Result,
+    outputs::save_aside,
     terminal::fresh_seed,
     valley::{Direction, Fish, Move, Orders, Play, Throw},
 };
@@ -32,7 +33,7 @@ impl Controls {
         let is_over = sitting.outcome().is_some();
         match code {
             KeyCode::Char('s') if key.modifiers.contains(KeyModifiers::CONTROL) => {
-                self.notice = Some(sitting.outputs.save_now(&sitting.game).unwrap_or_else(|error| error.to_string()));
+                self.notice = Some(save_aside(&sitting.game).unwrap_or_else(|error| error.to_string()));
             }
             KeyCode::Char('q') => self.has_quit = true,
             KeyCode::Char('?') | KeyCode::F(1) => self.shows_help = true,
@@ -76,7 +77,12 @@ impl Controls {
         let (fish, stands) = (code.as_char().and_then(Fish::of_letter), matches!(code, KeyCode::Char('x' | ' ')));
         match (self.step, self.fish, way) {
             _ if code == KeyCode::Enter => {
-                let play = self.hint.map_or_else(|| sitting.computers_play(self.step), Ok)?;
+                let mut play = self.hint.map_or_else(|| sitting.computers_play(self.step), Ok)?;
+                if let Some(fish) = self.fish.filter(|&fish| fish != play.throw.fish) {
+                    let plays = Direction::ALL.map(|direction| Play { throw: Throw { fish, direction }, ..play });
+                    let chance = |play: &Play| sitting.game.survival_chance(*play).unwrap_or_default();
+                    play = plays.into_iter().max_by(|a, b| chance(a).total_cmp(&chance(b))).unwrap_or(play);
+                }
                 self.play(play.into(), sitting)?;
             }
             (None, ..) if stands || way.is_some() => {

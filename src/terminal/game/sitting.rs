@@ -15,7 +15,7 @@ const UNDO_BYTES: usize = 256 << 20;
 pub(crate) struct Sitting {
     start: Start,
     pub game: Game,
-    pub outputs: Outputs,
+    outputs: Outputs,
     past: VecDeque<Snapshot>,
     /// What the latest tick did, in sentences.
     pub news: Vec<String>,

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     ActorId, AnySimulation, Cell, Change, Error, Event, Frame, Group, Limits, Neighbourhood, Outcome, Result,
-    outputs::{Outputs, unused_name},
+    outputs::{Outputs, save_aside, unused_name},
     scenario::{Start, Stepped},
     text,
     trace::Trace,
@@ -114,6 +114,11 @@ impl Live {
     fn write_scenario(&self) -> Result<String> {
         let mut start = Start { ticks: Some(self.position()), ..self.start.clone() };
         start.events.extend(self.changes.iter().filter(|event| event.tick <= self.simulation.tick()).cloned());
+        if let Some((path, snapshot)) = &mut start.save {
+            // The save that the run began with may be replaced, so the scenario gets a copy.
+            *path = unused_name(&self.simulation, "start.save");
+            snapshot.write(path)?;
+        }
         let (path, scenario) = (unused_name(&self.simulation, "toml"), start.to_toml()?);
         let scenario = format!("# `run` gives the digest {}.\n{scenario}", self.simulation.digest());
         File::create_new(&path)
@@ -221,7 +226,7 @@ impl Source for Live {
                 }
                 return Ok(None);
             }
-            Request::Save => self.outputs.save_now(&self.simulation),
+            Request::Save => save_aside(&self.simulation),
             _ if !self.script.is_empty() => Err(Error::invalid("a script is shown as it is written: change its file")),
             Request::Set(name, value) => self.set(name, &value),
             Request::Restart(seed) => self.restart(seed),
