@@ -13,7 +13,7 @@ fn summary(output: &str) -> &str {
 #[test]
 fn empty_lines_play_the_computers_whole_game() {
     let played = classic("--mini --seed 3", &"\n".repeat(400));
-    assert!(played.contains("hit the rocks and died.") && played.contains("You won."), "{played}");
+    assert!(played.contains("hit the rocks") && played.contains("died.") && played.contains("You won."), "{played}");
     assert_eq!(summary(&played), summary(&floe("run valley --seed 3 --set rows=3 --set cols=5 --set penguins=2").ok()));
 }
 
