@@ -116,7 +116,6 @@ impl<C: Components> Actors<'_, C> {
         if let Some(&[.., near, _, _, _, _, _, far]) = turns.first_chunk::<13>() {
             self.grid.prefetch_seat(far);
             self.positions.prefetch(far.seat());
-            self.alive.prefetch(far.seat());
             C::prefetch(&self.columns, far.seat());
             self.grid.prefetch_around(near);
         }

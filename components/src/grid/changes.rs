@@ -65,8 +65,6 @@ impl Grid {
             let place = cells.place(cell);
             (-2..=2)
                 .for_each(|rows| prefetch(&cells.contents, place.wrapping_add_signed(rows * cells.stride as isize)));
-            (-1..=1)
-                .for_each(|rows| prefetch(&cells.occupants, place.wrapping_add_signed(rows * cells.stride as isize)));
         }
         for roster in self.rosters.iter().filter(|_| cell != Cell::NOWHERE) {
             roster.plane.iter().for_each(|plane| plane.prefetch(cell));

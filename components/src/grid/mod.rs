@@ -157,7 +157,7 @@ impl Grid {
     /// How many of a species or group are alive.
     #[inline]
     pub fn count(&self, group: impl Into<Group>) -> u32 {
-        self.members(group).map(|species| self.roster(species).living).sum()
+        self.members(group).fold(0, |count, species| count + self.roster(species).living)
     }
 
     /// How many of a species have been eaten since the world began.

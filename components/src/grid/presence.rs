@@ -1,69 +1,41 @@
 //! Where one species is, for rules that ask about many cells in a row.
 
-use super::{
-    Actor, Cells, Grid,
-    exclusive::content_of,
-    roster::{Roster, ones},
-    stacks::Stacks,
-};
+use super::{Actor, Grid, roster::ones};
 use crate::{Cell, Dice, Offset, Shape, Species};
 
-/// Whether a species is on each cell: [`Grid::count_on`] with its look-ups made once.
+/// Whether a species is on each of a bounded grid's shared cells: [`Grid::count_on`] with its look-ups made once.
 #[derive(Clone, Copy)]
 pub struct Presence<'a> {
     shape: Shape,
-    index: Index<'a>,
+    tops: &'a [[u32; 2]],
 }
 
-#[derive(Clone, Copy)]
-enum Index<'a> {
-    Exclusive(&'a super::Exclusive, Species),
-    Shared(&'a [[u32; 2]]),
-}
-
-impl<'a> Presence<'a> {
-    #[inline(always)]
-    fn of(shape: Shape, cells: &'a Cells, species: Species, stacks: impl FnOnce() -> &'a Stacks) -> Self {
-        let index = match cells {
-            Cells::Exclusive(cells) => Index::Exclusive(cells, species),
-            Cells::Shared => Index::Shared(&stacks().tops),
-        };
-        Self { shape, index }
-    }
-
+impl Presence<'_> {
     /// Where an offset leads, and whether that is on the grid and free of the species. If it is not on the grid, the
     /// cell means nothing.
     #[inline(always)]
     pub fn step(&self, from: Cell, offset: Offset) -> (Cell, bool) {
         let (row, col) = (from.row().wrapping_add(offset.rows), from.col().wrapping_add(offset.cols));
-        if self.shape.wraps() {
-            return self.is_clear(self.shape.shift(from, offset), true);
-        }
-        let is_on_the_grid =
-            ((row.wrapping_sub(1) as u32) < self.shape.rows()) & ((col.wrapping_sub(1) as u32) < self.shape.cols());
-        self.is_clear(
-            std::hint::select_unpredictable(is_on_the_grid, Cell::near(row, col), Cell::near(1, 1)),
+        let (above, before) = (row.wrapping_sub(1) as u32, col.wrapping_sub(1) as u32);
+        let is_on_the_grid = (above < self.shape.rows()) & (before < self.shape.cols());
+        let index = std::hint::select_unpredictable(
             is_on_the_grid,
-        )
-    }
-
-    #[inline(always)]
-    fn is_clear(&self, cell: Cell, is_on_the_grid: bool) -> (Cell, bool) {
-        let is_clear = is_on_the_grid
-            & match self.index {
-                Index::Exclusive(cells, species) => cells.content(cell) != content_of(species),
-                Index::Shared(tops) => tops[self.shape.index(cell)][1] == 0,
-            };
-        (cell, is_clear)
+            above.wrapping_mul(self.shape.cols()).wrapping_add(before),
+            0,
+        );
+        (Cell::near(row, col), is_on_the_grid & (self.tops[index as usize][1] == 0))
     }
 }
 
 impl Grid {
-    /// Where a species is now.
+    /// Where a species is now. The grid must be bounded, and its cells shared.
     #[inline(always)]
     pub fn presence(&self, species: Species) -> Presence<'_> {
-        self.expect_whole("list");
-        Presence::of(self.shape, &self.cells, species, || self.stacks(species))
+        assert!(
+            self.shape.is_shared() && !self.shape.wraps(),
+            "this needs a bounded grid of shared cells: use `count_on`"
+        );
+        Presence { shape: self.shape, tops: &self.stacks(species).tops }
     }
 
     /// Moves each of a species on a grid of shared cells, and tells `moved` of each.
@@ -75,16 +47,14 @@ impl Grid {
         mut rule: impl FnMut(&Presence, &mut Dice, Cell) -> Cell,
         mut moved: impl FnMut(Actor, Cell),
     ) {
-        assert!(
-            self.shape.is_shared() && species != among,
-            "`move_each` needs shared cells, and two different species"
-        );
-        self.forget_indexes(species.into());
-        self.vacancies = None;
-        self.stacks(among);
-        let (movers, stacks): (&Roster, _) =
-            (&self.rosters[species.number()], self.rosters[among.number()].stacks.get());
-        let presence = Presence::of(self.shape, &Cells::Shared, among, || stacks.expect("they were built just now"));
+        assert!(species != among, "a species cannot `move_each` among itself: use `each`");
+        self.presence(among);
+        if self.is_indexed(species) {
+            self.vacancies = None;
+            self.forget_indexes(species.into());
+        }
+        let (movers, stacks) = (&self.rosters[species.number()], self.rosters[among.number()].stacks.get());
+        let presence = Presence { shape: self.shape, tops: &stacks.expect("they were built just now").tops };
         let (seats, mut dice) = (&mut self.seats[..], self.dice.clone());
         for (run, taken) in movers.runs() {
             for actor in ones(taken).map(|bit| run[bit as usize]) {

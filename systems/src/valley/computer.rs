@@ -57,8 +57,8 @@ impl Player {
 /// of penguins beside it, and fatal with one on it.
 fn safest_move(board: &Board) -> Move {
     // Penguins by their offset from the player. The last row and column take all who are too far off to matter.
-    let mut near = [[0u32; 6]; 6];
-    let place = |way: Offset| (((way.rows + 2) as usize).min(5), ((way.cols + 2) as usize).min(5));
+    let mut near = [[0u32; 8]; 6];
+    let place = |way: Offset| (((way.rows + 2) as u32).min(5) as usize, ((way.cols + 2) as u32).min(5) as usize);
     board.grid.cells(PENGUINS).map(|cell| place(cell - board.player)).for_each(|(row, col)| near[row][col] += 1);
     let danger = |step: Move| {
         let (row, col) = place(board.ground.after(board.player, step) - board.player);
