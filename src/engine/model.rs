@@ -5,7 +5,7 @@ use crate::{Error, Result};
 use floe_components::{Actor, Actors, Cell, Components, Dice, Grid, Group, Shape, Species, params::Params};
 use std::ops::{Deref, DerefMut};
 
-/// A world and its rules. Implement it for a struct made by [`params!`](crate::params), which systems then take as
+/// A world and its rules. Implement it for a struct made by [`params!`](crate::params!), which systems then take as
 /// `Res<Self>`. From this alone the model gets every command.
 pub trait Model: Params {
     /// The name that users type, in `snake_case`.
