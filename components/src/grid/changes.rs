@@ -1,6 +1,6 @@
 //! The changes that the verbs are made of. Each keeps the seats, the rosters and the cells in step.
 
-use super::{Actor, Area, Cells, Grid, exclusive::Exclusive, few::SMALL, roster::Seat};
+use super::{Actor, Area, Cells, Grid, exclusive::Exclusive, few::SMALL, roster::Seat, vacancies::LARGE};
 use crate::{Cell, Group, Shape, Species, prefetch};
 
 impl Grid {
@@ -65,6 +65,11 @@ impl Grid {
             let place = cells.place(cell);
             (-2..=2)
                 .for_each(|rows| prefetch(&cells.contents, place.wrapping_add_signed(rows * cells.stride as isize)));
+            if self.shape.area() > LARGE {
+                (-1..=1).for_each(|rows| {
+                    prefetch(&cells.occupants, place.wrapping_add_signed(rows * cells.stride as isize))
+                });
+            }
         }
         for roster in self.rosters.iter().filter(|_| cell != Cell::NOWHERE) {
             roster.plane.iter().for_each(|plane| plane.prefetch(cell));

@@ -11,7 +11,7 @@ use crate::{Cell, Dice, Group, Neighbourhood, Shape, dice::split, prefetch};
 const SCARCE: u32 = 16;
 
 /// With more cells than this, they do not fit the processor's cache.
-const LARGE: u32 = 1 << 20;
+pub(super) const LARGE: u32 = 1 << 20;
 
 /// Finds the nth empty cell in reading order. It is built when first needed, and kept up from then on.
 pub(super) struct Vacancies {
