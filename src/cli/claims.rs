@@ -25,10 +25,8 @@ impl Claims {
     /// For outputs that must keep clear of these inputs, and of standard output where that is a file.
     pub fn apart_from<'a>(inputs: impl IntoIterator<Item = &'a Path>) -> Self {
         let mut outputs = Self::default();
-        let inputs = inputs.into_iter().filter(|path| path.is_file()).map(|path| (Handle::from_path(path), "an input"));
-        for (handle, role) in inputs.chain([(Handle::stdout(), "standard output")]) {
-            outputs.claimed.extend(handle.ok().map(|handle| (handle, role.into())));
-        }
+        inputs.into_iter().for_each(|path| outputs.protect(path));
+        outputs.claimed.extend(Handle::stdout().ok().map(|handle| (handle, "standard output".into())));
         outputs
     }
 
@@ -52,9 +50,10 @@ impl Claims {
         Ok(())
     }
 
-    /// An input that only a save may replace.
+    /// Keeps all later outputs clear of an input, where that is a plain file.
     pub fn protect(&mut self, path: &Path) {
-        self.claimed.extend(Handle::from_path(path).ok().map(|handle| (handle, "an input".into())));
+        let handle = path.is_file().then(|| Handle::from_path(path).ok()).flatten();
+        self.claimed.extend(handle.map(|handle| (handle, "an input".into())));
     }
 
     fn claim(&mut self, flag: &str, path: &Path) -> Result<File> {

@@ -46,7 +46,7 @@ pub(super) fn test(args: &TestArgs, models: &[AnyModel], program: &str) -> Resul
 
 fn check(path: &Path, args: &TestArgs, models: &[AnyModel]) -> Result<Checked> {
     let mut scenario = Scenario::read(path, models)?;
-    args.set.iter().try_for_each(|(name, value)| scenario.start.set(name, &value.as_str().into()))?;
+    scenario.start.set_typed(&args.set)?;
     let checked = scenario.check(args.seed)?;
     if args.watch {
         let mut start = scenario.start;

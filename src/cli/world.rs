@@ -30,7 +30,7 @@ impl WorldArgs {
                 Err(_) => return Err(Error::invalid("there is no such file").in_file(path, None)),
             },
         };
-        self.set.iter().try_for_each(|(name, value)| start.set(name, &value.as_str().into()))?;
+        start.set_typed(&self.set)?;
         start.settle()?;
         (start.seed, start.ticks, start.burn_in) =
             (self.seed.or(start.seed), self.ticks.or(start.ticks), self.burn_in.or(start.burn_in));
@@ -66,6 +66,7 @@ impl KeepArgs {
         }
         let mut claims = Claims::apart_from(start.inputs());
         self.save.iter().try_for_each(|path| claims.reserve("--save", path))?;
+        // After `--save`, which alone may replace the save that the run goes on from.
         start.save.iter().for_each(|(path, _)| claims.protect(path));
         self.record.iter().try_for_each(|path| Kind::Recording.check_target(path))?;
         let (series, actors) = (claims.open("--series", &tables.series)?, claims.open("--actors", &tables.actors)?);

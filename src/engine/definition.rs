@@ -110,8 +110,7 @@ impl AnyModel {
 
     /// The names of [`AnySimulation::quantities`](super::AnySimulation::quantities).
     pub(crate) fn quantities(&self) -> Vec<String> {
-        let means = self.metrics().map(|name| format!("mean_{name}"));
-        ["ticks"].into_iter().chain(self.metrics()).map(String::from).chain(means).collect()
+        quantities(&self.0.legend.metrics)
     }
 
     /// The species with this name.
@@ -141,6 +140,12 @@ impl AnyModel {
     pub(crate) fn all_species(&self) -> impl Iterator<Item = Species> + use<> {
         (0..self.0.species.len()).map(Species::new)
     }
+}
+
+/// The names of the numbers that a run with these metrics comes to, in the order that goals and tables rely on.
+pub(crate) fn quantities(metrics: &[String]) -> Vec<String> {
+    let means = metrics.iter().map(|name| format!("mean_{name}"));
+    ["ticks".into()].into_iter().chain(metrics.iter().cloned()).chain(means).collect()
 }
 
 impl fmt::Debug for AnyModel {

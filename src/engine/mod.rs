@@ -33,7 +33,7 @@ pub use typed::{Rules, Simulation, install};
 pub use view::{Measure, View};
 pub(crate) use {
     access::Newcomer,
-    definition::Input,
+    definition::{Input, quantities},
     legend::{Legend, Mark, Meaning},
     settings::expected,
     snapshot::{decode, encode},

@@ -81,8 +81,7 @@ impl Design {
 
     /// The numeric columns of a run's row.
     pub fn quantities(&self) -> Vec<String> {
-        let means = self.metrics.iter().map(|name| format!("mean_{name}"));
-        ["ticks".into()].into_iter().chain(self.metrics.iter().cloned()).chain(means).collect()
+        crate::engine::quantities(&self.metrics)
     }
 
     /// A table's first line: the varied parameters, and then these.

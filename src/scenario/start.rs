@@ -70,6 +70,11 @@ impl Start {
         if self.save.is_some() { self.settings.set_live(name, value) } else { self.settings.set(name, value.clone()) }
     }
 
+    /// Sets the parameters of `--set` flags.
+    pub fn set_typed(&mut self, typed: &[(String, String)]) -> Result<()> {
+        typed.iter().try_for_each(|(name, value)| self.set(name, &value.as_str().into()))
+    }
+
     /// Makes the parameters that give the size agree with the map, or says which of those given cannot.
     pub fn settle(&mut self) -> Result<()> {
         let Some(map) = &self.drawing.map else { return Ok(()) };

@@ -7,13 +7,15 @@ use super::{
     map::Map,
     numbers::Numbers,
 };
-use crate::{Outcome, Result, engine::Input, text};
-
-pub(super) const STEP_KEYS: [&str; 7] =
-    ["input", "ticks", "expect", "expect_mean", "expect_actors", "expect_map", "expect_layers"];
+use crate::{AnyModel, Outcome, Result, engine::Input, text};
 
 /// The outcome of a run that has not ended.
 pub(super) const RUNNING: &str = "running";
+
+/// Every outcome that a step can expect.
+pub(super) fn outcomes(model: &AnyModel) -> Vec<&'static str> {
+    model.0.endings.iter().map(|ending| ending.outcome).chain([Outcome::TickLimit.name(), RUNNING]).collect()
+}
 
 pub(super) struct Step {
     pub place: Place,
@@ -26,7 +28,8 @@ pub(super) struct Step {
 impl Step {
     pub fn read(step: Node, start: &Start) -> Result<Self> {
         let model = start.model();
-        let [input, ticks, expect, means, actors, map, layers] = step.keys(STEP_KEYS)?;
+        let [input, ticks, expect, means, actors, map, layers] =
+            step.keys(["input", "ticks", "expect", "expect_mean", "expect_actors", "expect_map", "expect_layers"])?;
         let ticks = ticks.map_or(Ok(1), |ticks| ticks.whole(0..=u64::MAX))?;
         if let Some(input) = input.filter(|_| ticks == 0) {
             return Err(input.place().fault("a step of 0 ticks cannot use its `input`"));
@@ -34,8 +37,7 @@ impl Step {
         let mut expectations = Vec::new();
         for node in expect.map_or(Ok(vec![]), Node::entries)? {
             let expectation = if text::fold(node.key) == "outcome" {
-                let endings = model.0.endings.iter().map(|ending| ending.outcome);
-                let outcomes: Vec<_> = endings.chain([Outcome::TickLimit.name(), RUNNING]).collect();
+                let outcomes = outcomes(model);
                 Expectation::Outcome(outcomes[node.blame(text::find("outcome", node.text()?, &outcomes))?])
             } else {
                 Expectation::Quantity(Quantity::read(node, model)?, Wanted::number(node)?)

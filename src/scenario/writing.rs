@@ -1,7 +1,7 @@
 //! Scenario files that Floe writes: a run's own, a model's starting file, and the schema of both.
 
-use super::{Start, step::RUNNING};
-use crate::{AnyModel, Change, Error, Fields, Outcome, Result, engine::expected};
+use super::{Start, step::outcomes};
+use crate::{AnyModel, Change, Error, Fields, Result, engine::expected};
 use serde_json::{Value, json};
 
 impl Start {
@@ -83,8 +83,6 @@ pub(crate) fn schema(model: &AnyModel) -> Value {
     let number = json!({ "type": "number" });
     let wanted = json!({ "anyOf": [number, truth, table(json!({ "min": number, "max": number }))] });
     let quantities = || model.quantities().into_iter().map(|name| (name, wanted.clone()));
-    let outcomes: Vec<_> =
-        model.0.endings.iter().map(|ending| ending.outcome).chain([Outcome::TickLimit.name(), RUNNING]).collect();
     let species = json!({ "enum": model.0.species });
     let actors = |own: Value| {
         let at = json!({ "type": "array", "items": { "type": "integer" }, "minItems": 2, "maxItems": 2 });
@@ -99,7 +97,7 @@ pub(crate) fn schema(model: &AnyModel) -> Value {
     let step = json!({
         "input": { "type": "object" },
         "ticks": whole,
-        "expect": table(quantities().chain([("outcome".into(), json!({ "enum": outcomes }))]).collect()),
+        "expect": table(quantities().chain([("outcome".into(), json!({ "enum": outcomes(model) }))]).collect()),
         "expect_mean": table(quantities().collect()),
         "expect_actors": actors(json!({ "alive": truth, "count": wanted, "row": wanted, "col": wanted })),
         "expect_map": text,
