@@ -17,19 +17,21 @@ fn time<M: Model>(case: &str, runs: u64, params: M) {
     if !wanted.is_empty() && !wanted.iter().any(|word| case.contains(word)) {
         return;
     }
-    let run = |seed| {
-        let (start, mut steps) = (Instant::now(), 0.0);
-        let mut simulation = Simulation::new(params.clone(), seed).expect("valid parameters");
-        for _ in 0..simulation.model().tick_limit() {
-            steps += f64::from(simulation.grid().count(Group::ALL));
-            simulation.step();
-        }
+    let begin = |seed| Simulation::new(params.clone(), seed).expect("valid parameters");
+    let timed = |seed| {
+        let (start, mut simulation) = (Instant::now(), begin(seed));
+        (0..simulation.model().tick_limit()).for_each(|_| simulation.step());
         drop(simulation);
-        (start.elapsed().as_secs_f64(), steps)
+        (start.elapsed(), seed)
     };
-    let mut times: Vec<_> = (0..runs).map(run).collect();
-    times.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let (seconds, steps) = times[times.len() / 2];
+    let mut times: Vec<_> = (0..runs).map(timed).collect();
+    times.sort();
+    let (time, seed) = times[times.len() / 2];
+    let (seconds, mut again, mut steps) = (time.as_secs_f64(), begin(seed), 0.0);
+    for _ in 0..again.model().tick_limit() {
+        steps += f64::from(again.grid().count(Group::ALL));
+        again.step();
+    }
     println!(r#"{{"case":"{case}","ms":{:.4},"ns_a_step":{:.2}}}"#, 1e3 * seconds, 1e9 * seconds / steps);
 }
 

@@ -39,8 +39,10 @@ impl Model for WolfSheep {
     fn declare(model: &mut Blueprint<Self>) {
         model.species(WOLF, "wolf", 'W').colour(Colour::Orange).starts(|field| field.wolves);
         model.species(SHEEP, "sheep", 'S').colour(Colour::Sky).starts(|field| field.sheep);
-        let sow =
-            |field: &Self, _, dice: &mut Dice| dice.below(2) as u16 * dice.between(1..=field.regrowth.into()) as u16;
+        // Half the draws come to 0, which is grass, and the others to 1 up to `regrowth`.
+        let sow = |field: &Self, _, dice: &mut Dice| {
+            (dice.between(1..=2 * u32::from(field.regrowth)) as u16).saturating_sub(field.regrowth)
+        };
         model.layer("grass", sow).tint(Colour::Green, |ticks| ticks == 0);
         model.systems((move_sheep, move_wolves, grow_grass).chain());
         model.metric("sheep", "Sheep alive.", |field| field.count(SHEEP));
@@ -58,43 +60,39 @@ impl Model for WolfSheep {
     }
 }
 
+type Field<'a> = Actors<'a, (Energy,)>;
+
 fn move_sheep(mut field: Stage<(Energy,)>, mut bare: ResMut<Bare>, rules: Res<WolfSheep>) {
-    let bare = &mut *bare;
-    field.each(SHEEP, Order::Shuffled, |field, sheep| {
-        let ticks = &mut bare[wander(field, sheep)];
-        let meal = if *ticks == 0 { SHEEP_MEAL } else { 0 };
-        *ticks = if meal > 0 { rules.regrowth + 1 } else { *ticks };
-        live_or_die(field, sheep, meal, rules.sheep_breed);
-    });
+    let (bare, regrowth) = (&mut *bare, rules.regrowth);
+    let graze = |_: &mut Field, cell| {
+        let has_grass = bare[cell] == 0;
+        bare[cell] += u16::from(has_grass) * (regrowth + 1);
+        u32::from(has_grass) * SHEEP_MEAL
+    };
+    field.act(|field| live(field, SHEEP, graze, rules.sheep_breed));
 }
 
 fn move_wolves(mut field: Stage<(Energy,)>, rules: Res<WolfSheep>) {
-    field.each(WOLF, Order::Shuffled, |field, wolf| {
-        let cell = wander(field, wolf);
-        let meal = field.eat_on(cell, SHEEP).map_or(0, |_| WOLF_MEAL);
-        live_or_die(field, wolf, meal, rules.wolf_breed);
-    });
+    let hunt = |field: &mut Field, cell| field.eat_on(cell, SHEEP).map_or(0, |_| WOLF_MEAL);
+    field.act(|field| live(field, WOLF, hunt, rules.wolf_breed));
 }
 
 fn grow_grass(mut bare: ResMut<Bare>) {
     bare.map(|ticks| ticks.saturating_sub(1));
 }
 
-fn wander(field: &mut Actors<(Energy,)>, animal: Actor) -> Cell {
-    let offset = field.dice().pick(&Offset::EIGHT);
-    field.shift(animal, offset)
-}
-
-/// A move costs 1 energy. Whoever is left with some may split it with a copy of itself.
-fn live_or_die(field: &mut Actors<(Energy,)>, animal: Actor, meal: u32, breed: f64) {
-    let Energy(energy) = field.get_mut(animal);
-    *energy += f64::from(meal) - 1.0;
-    if *energy < 0.0 {
-        field.remove(animal);
-    } else if field.dice().chance(breed) {
-        field.get_mut::<Energy>(animal).0 /= 2.0;
-        field.spawn_copy(animal);
-    }
+/// A kind moves, eats, starves and breeds. Animals are never in each other's way, so order matters only to who eats.
+fn live(field: &mut Field, kind: Species, mut eat: impl FnMut(&mut Field, Cell) -> u32, breed: f64) {
+    field.shift_each(kind, &Offset::EIGHT);
+    field.each(kind, Order::Shuffled, |field, animal| {
+        let meal = eat(field, field.cell(animal));
+        field.get_mut::<Energy>(animal).0 += f64::from(meal) - 1.0;
+    });
+    field.each_where(kind, |Energy(energy)| *energy < 0.0, Order::Fixed, |field, starved| field.remove(starved));
+    field.each_by_chance(kind, breed, Order::Fixed, |field, parent| {
+        field.get_mut::<Energy>(parent).0 /= 2.0;
+        field.spawn_copy(parent);
+    });
 }
 
 fn main() -> ExitCode {

@@ -26,6 +26,18 @@ impl Cell {
         Self(row << 16 | col & 0xffff)
     }
 
+    /// The row in the upper half and the column in the lower. For cells of a grid they are not negative, and the sum
+    /// of a cell's and an offset's is that of the cell it leads to.
+    #[inline(always)]
+    pub(crate) const fn bits(self) -> i32 {
+        self.0
+    }
+
+    #[inline(always)]
+    pub(crate) const fn from_bits(bits: i32) -> Self {
+        Self(bits)
+    }
+
     /// The row, growing southward.
     #[inline]
     pub const fn row(self) -> i32 {
@@ -92,6 +104,12 @@ impl Offset {
     #[inline]
     pub const fn new(rows: i32, cols: i32) -> Self {
         Self { rows, cols }
+    }
+
+    /// See [`Cell::bits`].
+    #[inline(always)]
+    pub(crate) const fn bits(self) -> i32 {
+        (self.rows << 16).wrapping_add(self.cols)
     }
 
     /// The square of the Euclidean length.

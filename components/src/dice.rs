@@ -72,7 +72,28 @@ impl Dice {
     /// True with this probability.
     #[inline]
     pub fn chance(&mut self, probability: f64) -> bool {
-        self.fraction() < probability
+        // In whole numbers, so that a branch on it need not wait for a conversion.
+        ((self.bits() >> 11) as i64) < (probability * (1u64 << 53) as f64) as i64
+    }
+
+    /// Keeps each set bit with this probability.
+    #[inline]
+    pub(crate) fn chances(&mut self, probability: f64, mut undecided: u64) -> u64 {
+        if probability >= 1.0 {
+            return undecided;
+        }
+        // Each bit has a fraction of its own, of which a draw gives one binary digit. It is decided at the first digit
+        // that differs from the probability's.
+        let (mut digits, mut kept) = ((probability * (1u128 << 64) as f64) as u64, 0);
+        while undecided != 0 && digits != 0 {
+            // Four at a time, so that it is easier to guess when the loop ends.
+            for _ in 0..4 {
+                let differs = undecided & self.bits();
+                kept |= differs & (digits as i64 >> 63) as u64;
+                (undecided, digits) = (undecided ^ differs, digits << 1);
+            }
+        }
+        kept
     }
 
     /// One of the items, each as likely as another. Panics if there is none.

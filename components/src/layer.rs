@@ -1,7 +1,8 @@
 //! A value for each cell: grass, fire, scent.
 
-use crate::{Cell, Neighbourhood, Offset, Shape};
+use crate::{Cell, Neighbourhood, Offset, Shape, shape::from_corner};
 use bevy_ecs::resource::Resource;
+use fearless_simd::{Level, dispatch};
 use std::ops::{Index, IndexMut};
 
 /// A value of type `T` for each cell, indexed by [`Cell`]. Systems take it as `Res<Layer<T>>` or `ResMut<Layer<T>>`.
@@ -19,7 +20,9 @@ impl<T: Copy + Send + Sync> Layer<T> {
     /// A layer whose values are made cell by cell, in reading order.
     pub fn from_fn(shape: Shape, mut value: impl FnMut(Cell) -> T) -> Self {
         let mut values = Vec::with_capacity(shape.area() as usize);
-        shape.cells().for_each(|cell| values.push(value(cell)));
+        for row in 1..=shape.rows() as i32 {
+            values.extend((1..shape.cols() as i32 + 1).map(|col| value(Cell::near(row, col))));
+        }
         Self { shape, values, before: Vec::new(), sides: Vec::new() }
     }
 
@@ -48,13 +51,13 @@ impl<T: Copy + Send + Sync> Layer<T> {
     /// How many cells hold a value that passes the test.
     #[inline]
     pub fn count(&self, test: impl Fn(T) -> bool) -> u32 {
-        tally(&self.values, test)
+        dispatch!(Level::new(), _ => tally(&self.values, test))
     }
 
     /// Replaces each value by a function of itself.
     #[inline]
     pub fn map(&mut self, mut rule: impl FnMut(T) -> T) {
-        self.values.iter_mut().for_each(|value| *value = rule(*value));
+        dispatch!(Level::new(), _ => for value in &mut self.values { *value = rule(*value) });
     }
 
     /// Replaces all values at once, each by a function of itself and its neighbours as they were before the update:
@@ -105,20 +108,25 @@ fn sides(place: u32, side: u32, shape: Shape) -> [u8; 2] {
 }
 
 /// Counts in runs short enough for a byte, which lets the compiler test a whole vector of values at once.
-#[inline]
+#[inline(always)]
 pub(crate) fn tally<T: Copy>(values: &[T], test: impl Fn(T) -> bool) -> u32 {
-    let in_run = |run: &[T]| run.iter().fold(0u8, |count, &value| count.wrapping_add(test(value).into()));
-    values.chunks(224).map(|run| u32::from(in_run(run))).sum()
+    let mut count = 0;
+    for run in values.chunks(224) {
+        count += u32::from(run.iter().fold(0u8, |count, &value| count.wrapping_add(test(value).into())));
+    }
+    count
 }
 
 impl<T: Send + Sync> Layer<T> {
+    /// The test of the index serves for the rows too.
     #[inline]
     #[track_caller]
     fn place(&self, cell: Cell) -> usize {
-        if !self.shape.contains(cell) {
+        let index = self.shape.index(cell);
+        if from_corner(cell).1 >= self.shape.cols() || index >= self.values.len() {
             off_the_layer(cell);
         }
-        self.shape.index(cell)
+        index
     }
 }
 

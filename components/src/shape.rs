@@ -1,6 +1,7 @@
 //! The geometry of a grid: its size, its edges, and what counts as near.
 
 use crate::{Cell, Offset};
+use fearless_simd::{Level, dispatch, i16x8, i32x4, prelude::*};
 use serde::{Deserialize, Serialize};
 use std::ops::RangeInclusive;
 
@@ -131,7 +132,8 @@ impl Shape {
     /// Whether the cell is on the grid.
     #[inline]
     pub const fn contains(self, cell: Cell) -> bool {
-        (((cell.row() - 1) as u32) < self.rows) & (((cell.col() - 1) as u32) < self.cols)
+        let (above, before) = from_corner(cell);
+        (above < self.rows) & (before < self.cols)
     }
 
     /// Every cell, in reading order.
@@ -142,7 +144,19 @@ impl Shape {
     /// The place of a cell of the grid in reading order, from 0.
     #[inline]
     pub const fn index(self, cell: Cell) -> usize {
-        ((cell.row() - 1) * self.cols as i32 + cell.col() - 1) as usize
+        let (above, before) = from_corner(cell);
+        (above * self.cols + before) as usize
+    }
+
+    /// The [index](Shape::index) of a cell, if it is on the grid.
+    #[inline(always)]
+    pub(crate) fn place(self, cell: Cell) -> Option<usize> {
+        let (above, before) = from_corner(cell);
+        if above >= self.rows || before >= self.cols {
+            std::hint::cold_path();
+            return None;
+        }
+        Some(self.index(cell))
     }
 
     /// The cell at this place in reading order.
@@ -157,10 +171,18 @@ impl Shape {
         if self.wraps {
             return self.shift_round(cell, offset);
         }
-        let along = |from: i32, by: i32, side: u32| (i64::from(from) + i64::from(by)).max(1).min(side.into()) as i32;
-        Cell::near(along(cell.row(), offset.rows, self.rows), along(cell.col(), offset.cols, self.cols))
+        // Both coordinates at once, as the 16-bit pair that a cell is.
+        dispatch!(Level::baseline(), simd => {
+            let pair = |rows: i32, cols: i32| i32x4::from_slice(simd, &[cols, rows, 0, 0]);
+            let (offset, corner) = (pair(offset.rows, offset.cols), pair(self.rows as i32, self.cols as i32));
+            let (offset, corner) = (offset.saturating_narrow(offset), corner.saturating_narrow(corner));
+            let from: i16x8<_> = i32x4::from_slice(simd, &[cell.bits(), 0, 0, 0]).bitcast();
+            let to: i32x4<_> = from.saturating_add(offset).max(1).min(corner).bitcast();
+            Cell::from_bits(to[0])
+        })
     }
 
+    #[cold]
     fn shift_round(self, cell: Cell, offset: Offset) -> Cell {
         let along = |from: i32, by: i32, side: u32| {
             let (to, side) = (i64::from(from) + i64::from(by), i64::from(side));
@@ -224,4 +246,11 @@ impl Shape {
         let clear = |at: i32, side: u32| at > radius && at + radius <= side as i32;
         !self.wraps || clear(cell.row(), self.rows) && clear(cell.col(), self.cols)
     }
+}
+
+/// How many rows are above a cell and how many columns before it. One of them is huge if it is north or west of the grid.
+#[inline(always)]
+pub(crate) const fn from_corner(cell: Cell) -> (u32, u32) {
+    let bits = cell.bits().wrapping_sub(Cell::near(1, 1).bits()) as u32;
+    (bits >> 16, bits & 0xffff)
 }

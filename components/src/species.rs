@@ -23,7 +23,8 @@ impl Species {
     /// The species' number.
     #[inline]
     pub const fn number(self) -> usize {
-        self.0 as usize
+        // The remainder changes nothing, and spares a bounds check.
+        self.0 as usize % Self::LIMIT
     }
 }
 
@@ -49,6 +50,11 @@ impl Group {
     #[inline]
     pub const fn contains(self, species: Species) -> bool {
         self.0 >> species.0 & 1 == 1
+    }
+
+    #[inline(always)]
+    pub(crate) fn bits(self) -> u32 {
+        self.0
     }
 
     /// The member, if there is just one.

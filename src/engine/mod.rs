@@ -11,6 +11,7 @@ mod layers;
 mod legend;
 mod model;
 mod outcome;
+mod runner;
 mod settings;
 mod simulation;
 mod snapshot;

@@ -1,13 +1,12 @@
 //! A run of any model.
 
 use super::{
-    AnyModel, Event, Fields, Input, Limits, Outcome, Settings, access::AnyAccess, settings::Layout, view::UNREGISTERED,
+    AnyModel, Event, Fields, Input, Limits, Outcome, Settings, access::AnyAccess, runner::Runner, settings::Layout,
 };
 use crate::{Error, Result, text};
 use bevy_ecs::{
-    error::{BevyError, ErrorContext, FallbackErrorHandler},
     schedule::{IntoScheduleConfigs, Schedule, ScheduleBuildError},
-    system::{IntoSystem, ScheduleSystem, SystemParamValidationError},
+    system::{IntoSystem, ScheduleSystem},
     world::World,
 };
 use floe_components::{Actor, Grid};
@@ -20,7 +19,7 @@ use std::{collections::VecDeque, fmt};
 /// The same parameters and seed give the same run on any machine, however it is watched.
 pub struct AnySimulation {
     pub(super) world: World,
-    schedule: Schedule,
+    runner: Runner,
     access: Box<dyn AnyAccess>,
     settings: Settings,
     pub(super) means: Means,
@@ -61,13 +60,10 @@ impl AnySimulation {
 
     pub(super) fn unset(model: &AnyModel, mut world: World, schedule: Schedule) -> Result<Self> {
         let access = model.0.typed.install(&mut world);
-        if !world.contains_resource::<FallbackErrorHandler>() {
-            world.insert_resource(FallbackErrorHandler(explain_missing_resources));
-        }
         let (settings, latest_metrics) = (model.settings(), vec![0.0; model.0.metrics.len()]);
-        let (means, events) = Default::default();
+        let ((means, events), runner) = (Default::default(), Runner::new(schedule));
         let mut simulation =
-            Self { world, schedule, access, settings, means, events, was_undone: false, latest: None, latest_metrics };
+            Self { world, runner, access, settings, means, events, was_undone: false, latest: None, latest_metrics };
         simulation.build_schedule()?;
         Ok(simulation)
     }
@@ -110,12 +106,16 @@ impl AnySimulation {
     /// Runs one tick, even if the run has ended.
     #[inline]
     pub fn step(&mut self) {
-        self.schedule.run(&mut self.world);
+        self.runner.run(&mut self.world);
         self.world.clear_trackers();
-        self.world.resource_mut::<Grid>().end_tick();
+        let mut grid = self.world.resource::<Grid>();
+        grid.end_tick();
         self.latest = None;
-        self.make_due_events();
-        let (model, grid) = (&self.settings.model().0, self.world.resource::<Grid>());
+        if !self.events.is_empty() {
+            self.make_due_events();
+            grid = self.world.resource();
+        }
+        let model = &self.settings.model().0;
         for (value, metric) in self.latest_metrics.iter_mut().zip(&model.metrics) {
             *value = (metric.gauge)(&self.world, grid);
         }
@@ -151,12 +151,12 @@ impl AnySimulation {
     /// Adds systems of your own to the tick. Order them against the model's: `.after(Rules)`, or
     /// `.after(move_fish).before(move_penguins)`. After an error the simulation cannot step.
     pub fn add_systems<Marker>(&mut self, systems: impl IntoScheduleConfigs<ScheduleSystem, Marker>) -> Result<()> {
-        self.schedule.add_systems(systems);
+        self.runner.add_systems(systems);
         self.build_schedule()
     }
 
     fn build_schedule(&mut self) -> Result<()> {
-        let Err(error) = self.schedule.initialize(&mut self.world) else { return Ok(()) };
+        let Err(error) = self.runner.build(&mut self.world) else { return Ok(()) };
         let advice = match error {
             ScheduleBuildError::Elevated(_) => {
                 "has systems whose order is not fixed, so its runs could not be reproduced: join them with \
@@ -164,7 +164,7 @@ impl AnySimulation {
             }
             _ => "has systems that cannot be put in order",
         };
-        let fault = format!("{advice}.\n{}", error.to_string(self.schedule.graph(), &self.world).trim_end());
+        let fault = format!("{advice}.\n{}", error.to_string(self.runner.graph(), &self.world).trim_end());
         Err(Error::Model { model: self.model().name(), fault })
     }
 
@@ -300,12 +300,5 @@ impl AnySimulation {
 impl fmt::Display for AnySimulation {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.frame().fmt(f)
-    }
-}
-
-fn explain_missing_resources(error: BevyError, context: ErrorContext) {
-    match error.downcast_ref::<SystemParamValidationError>() {
-        Some(missing) => panic!("the system `{}` cannot get its `{}`: {UNREGISTERED}", context.name(), missing.param),
-        None => FallbackErrorHandler::default().0(error, context),
     }
 }

@@ -125,7 +125,8 @@ pub fn install<M: Model>(world: &mut World, params: M, seed: u64) -> Result<Sche
     let mut simulation = AnySimulation::unset(&model, std::mem::take(world), new_schedule())?;
     let populated = simulation.reset(&settings, seed);
     *world = std::mem::take(simulation.world_mut());
-    schedule.add_systems((|mut grid: ResMut<Grid>| grid.end_tick()).after(Rules));
+    super::runner::explain_errors(world);
+    schedule.add_systems((|grid: ResMut<Grid>| grid.end_tick()).after(Rules));
     populated.map(|()| schedule)
 }
 

@@ -12,6 +12,7 @@ mod sea;
 mod support;
 mod terminal;
 mod tiles;
+mod turns;
 mod valley;
 mod verbs;
 mod viewer;

@@ -46,6 +46,28 @@ fn change_detection_sees_who_moved() {
     assert_eq!(sea.world().resource::<Moved>().0, [FISH]);
 }
 
+#[test]
+fn added_systems_keep_their_order_their_commands_and_their_run_conditions() {
+    #[derive(Resource, Default)]
+    struct Log(Vec<(u64, usize)>);
+    let tag = |mut commands: Commands| _ = commands.spawn(Stranger);
+    let note = |grid: Res<Grid>, tagged: Query<&Stranger>, mut log: ResMut<Log>| {
+        log.0.push((grid.tick(), tagged.iter().count()));
+    };
+    let [mut sea, mut plain] = [(); 2].map(|()| Simulation::new(Sea::default(), 1).unwrap());
+    sea.world_mut().init_resource::<Log>();
+    sea.add_systems((tag, note).chain().after(Rules)).unwrap();
+    sea.run(2);
+    let mark = |mut log: ResMut<Log>| log.0.push((0, 0));
+    sea.add_systems(mark.run_if(|grid: Res<Grid>| grid.tick() == 3).before(Rules)).unwrap();
+    sea.run(2);
+    sea.add_systems((|| {}).after(Rules)).unwrap();
+    sea.run(1);
+    assert_eq!(sea.world().resource::<Log>().0, [(0, 1), (1, 2), (2, 3), (0, 0), (3, 4), (4, 5)]);
+    plain.run(5);
+    assert_eq!(sea.to_string(), plain.to_string());
+}
+
 #[derive(Component, Debug)]
 struct Stranger;
 

@@ -14,7 +14,7 @@ fn threads_vectors_and_a_snapshot_change_nothing() {
         sea.set_threads(threads);
         sea.run(5);
         match threads {
-            2 => sea.act(|sea| sea.use_narrow_vectors()),
+            2 => sea.act(|sea| sea.avoid_vectors()),
             7 => {
                 let snapshot = sea.snapshot().unwrap();
                 sea.run(2);
@@ -67,6 +67,19 @@ fn each_actor_gets_one_turn_and_births_keep_within_the_maximum() {
     let view = sea.view();
     assert!(view.actors(FISH | PENGUIN).all(|actor| *view.get::<Kills>(actor) == Kills(1)));
     assert!(view.count(FISH) == fish && (most - most / 50..=most).contains(&view.count(PENGUIN)));
+}
+
+#[test]
+fn a_turn_in_a_tile_knows_its_actors_id() {
+    large_sea(false).act(|sea| {
+        let ids = std::sync::Mutex::new(Vec::new());
+        sea.each_within(Reach::cells(1), PENGUIN, Order::Fixed, |sea, penguin| {
+            ids.lock().unwrap().push(sea.id(penguin))
+        });
+        let mut ids = ids.into_inner().unwrap();
+        ids.sort();
+        assert!(ids.into_iter().map(|id| sea.find(id)).eq(sea.actors(PENGUIN).map(Some)));
+    });
 }
 
 #[test]

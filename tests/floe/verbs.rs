@@ -4,12 +4,12 @@ use crate::support::{assert_even, assert_grid_matches_components, seeded};
 use floe::{PlaceError, prelude::*};
 use proptest::prelude::*;
 
-const RED: Species = Species::new(0);
-const BLUE: Species = Species::new(1);
+pub const RED: Species = Species::new(0);
+pub const BLUE: Species = Species::new(1);
 
 params! {
     /// A grid of any kind, with no rules.
-    struct Sandbox {
+    pub struct Sandbox {
         /// Rows.
         rows: u32 = 41;
         /// Columns.
@@ -22,7 +22,7 @@ params! {
 }
 
 #[derive(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-struct Memory(Vec<String>);
+pub struct Memory(pub Vec<String>);
 
 impl Model for Sandbox {
     const NAME: &str = "sandbox";
@@ -41,7 +41,7 @@ impl Model for Sandbox {
 }
 
 /// Worlds from one cell to some thousands, and from empty to full.
-fn worlds() -> impl Strategy<Value = (Sandbox, u64, u32, u32)> {
+pub fn worlds() -> impl Strategy<Value = (Sandbox, u64, u32, u32)> {
     let (side, count) = (|| prop_oneof![1..4u32, 1..20u32, 20..90u32], || prop_oneof![0..4u32, 0..64u32, 60..400u32]);
     let sandbox = (side(), side(), any::<bool>(), any::<bool>());
     (
@@ -52,7 +52,7 @@ fn worlds() -> impl Strategy<Value = (Sandbox, u64, u32, u32)> {
     )
 }
 
-fn scattered((sandbox, seed, red, blue): (Sandbox, u64, u32, u32)) -> Simulation<Sandbox> {
+pub fn scattered((sandbox, seed, red, blue): (Sandbox, u64, u32, u32)) -> Simulation<Sandbox> {
     let mut simulation = Simulation::new(sandbox, seed).unwrap();
     simulation.act(|world| (world.scatter(RED, red), world.scatter(BLUE, blue)));
     simulation
@@ -64,7 +64,7 @@ fn apart(shape: Shape, from: Cell, to: Cell) -> (u32, u32) {
     (along(from.row().abs_diff(to.row()), shape.rows()), along(from.col().abs_diff(to.col()), shape.cols()))
 }
 
-fn squared(shape: Shape, from: Cell, to: Cell) -> u32 {
+pub fn squared(shape: Shape, from: Cell, to: Cell) -> u32 {
     let (rows, cols) = apart(shape, from, to);
     rows * rows + cols * cols
 }
@@ -81,7 +81,7 @@ proptest! {
         let mut simulation = scattered(world);
         simulation.act(|world| {
             if narrow {
-                world.use_narrow_vectors();
+                world.avoid_vectors();
             }
             world.each(Group::ALL, Order::Shuffled, |world, seeker| {
                 let (shape, from, species) = (world.shape(), world.cell(seeker), world.dice().pick(&[RED, BLUE, BLUE]));

@@ -1,6 +1,6 @@
 //! Components as plain slices, indexed by seat, for the length of a system.
 
-use crate::{Actor, prefetch, reflect::Outline, with_ahead};
+use crate::{Actor, Cell, Position, prefetch, reflect::Outline, with_ahead};
 use bevy_ecs::{
     bundle::{Bundle, NoBundleEffect},
     change_detection::{ContiguousMut, Tick},
@@ -8,8 +8,12 @@ use bevy_ecs::{
     query::ContiguousQueryData,
     world::EntityRef,
 };
+use fearless_simd::{i32x8, prelude::*};
 use serde::{Serialize, de::DeserializeOwned};
-use std::any::{Any, type_name};
+use std::{
+    any::{Any, type_name},
+    hint::cold_path,
+};
 
 /// One column of a table with its change ticks.
 pub struct Slices<'a, T> {
@@ -43,7 +47,19 @@ impl<'a, T: Component> Slices<'a, T> {
     /// A row that is not there is one whose entity is yet to be spawned, from the grid's record of it.
     #[inline(always)]
     pub(super) fn set(&mut self, row: usize, value: T) {
-        if let Some(place) = self.get_mut(row) {
+        match self.get_mut(row) {
+            Some(place) => *place = value,
+            None => cold_path(),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn set_if_other(&mut self, row: usize, value: T)
+    where
+        T: PartialEq,
+    {
+        if let (Some(place), Some(tick)) = (self.values.get_mut(row), self.changed.get_mut(row)) {
+            *tick = std::hint::select_unpredictable(*place == value, *tick, self.now);
             *place = value;
         }
     }
@@ -56,13 +72,30 @@ impl<'a, T: Component> Slices<'a, T> {
 
     /// With one length for both slices, so that a loop need check only one.
     #[inline(always)]
-    pub(super) fn reborrow(&mut self) -> Slices<'_, T> {
+    pub(crate) fn reborrow(&mut self) -> Slices<'_, T> {
         Slices { changed: &mut self.changed[..self.values.len()], values: self.values, now: self.now }
     }
 
     pub(super) fn fill(&mut self, value: impl FnMut() -> T) {
         self.values.fill_with(value);
         self.changed.fill(self.now);
+    }
+}
+
+impl Slices<'_, Position> {
+    /// Sets eight rows to the cells with these [bits](Cell::bits), but for the negative ones.
+    #[inline(always)]
+    pub(crate) fn follow<S: Simd>(&mut self, first: usize, cells: i32x8<S>) {
+        let rows = first..first + 8;
+        let (Some(values), Some(changed)) = (self.values.get_mut(rows.clone()), self.changed.get_mut(rows)) else {
+            return;
+        };
+        let (simd, stays) = (cells.simd, cells.simd_lt(0));
+        let cells = stays.select(i32x8::from_fn(simd, |row| values[row].bits()), cells);
+        let ticks = i32x8::from_fn(simd, |row| changed[row].get() as i32);
+        let ticks = stays.select(ticks, i32x8::splat(simd, self.now.get() as i32));
+        (0..8).for_each(|row| values[row] = Position(Cell::from_bits(cells[row])));
+        (0..8).for_each(|row| changed[row] = Tick::new(ticks[row] as u32));
     }
 }
 
@@ -84,7 +117,10 @@ impl<T: Component + Default> Column<'_, T> {
     #[inline(always)]
     fn get(&self, seat: usize) -> &T {
         let spawned = &*self.spawned.values;
-        spawned.get(seat).unwrap_or_else(|| &self.unspawned[seat - spawned.len()])
+        spawned.get(seat).unwrap_or_else(|| {
+            cold_path();
+            &self.unspawned[seat - spawned.len()]
+        })
     }
 
     #[inline(always)]

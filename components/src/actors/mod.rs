@@ -4,29 +4,20 @@ mod columns;
 mod pool;
 mod stage;
 mod tiles;
+mod turns;
 mod walk;
 
 pub use columns::Components;
 pub(crate) use pool::Pool;
 pub use stage::Stage;
 pub use tiles::Reach;
+pub use turns::Order;
 pub use walk::{Aim, Walk, Walked};
 
-use crate::{Actor, Alive, Cell, Dice, Grid, GridImage, Group, Neighbourhood, Position, Shape, Species};
+use crate::{Actor, Alive, Cell, Dice, Grid, GridImage, Neighbourhood, Position, Shape, Species};
 use bevy_ecs::component::Component;
-use columns::Slices;
-use serde::{Deserialize, Serialize};
+pub(crate) use columns::Slices;
 use std::ops::{Deref, DerefMut};
-
-/// The order in which actors take their turns.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Order {
-    /// By species and then by slot. A newborn takes the lowest free slot of its species.
-    Fixed,
-    /// A fresh random order.
-    Shuffled,
-}
 
 /// Why an actor cannot be put on a cell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -75,52 +66,6 @@ impl<C: Components> DerefMut for Actors<'_, C> {
 }
 
 impl<C: Components> Actors<'_, C> {
-    /// Gives a whole turn to each of a species or group that is alive now, one after another. Whoever dies before its
-    /// turn has none, and nor has whoever is born meanwhile.
-    #[inline(always)]
-    pub fn each(&mut self, group: impl Into<Group>, order: Order, turn: impl FnMut(&mut Self, Actor)) {
-        self.in_order(group.into(), |actors, turns| actors.give_turns(turns, order, turn));
-    }
-
-    #[inline(always)]
-    fn in_order(&mut self, group: Group, give_turns: impl FnOnce(&mut Self, &mut [Actor])) {
-        let mut turns = std::mem::take(&mut self.grid.turns);
-        self.grid.list(group, &mut turns);
-        self.grid.forget_indexes(group);
-        give_turns(self, &mut turns);
-        self.grid.turns = turns;
-    }
-
-    #[inline(always)]
-    fn give_turns(&mut self, turns: &mut [Actor], order: Order, mut turn: impl FnMut(&mut Self, Actor)) {
-        /// With more seats than this, they do not fit the processor's cache.
-        const MANY: usize = 1 << 16;
-        if order == Order::Shuffled {
-            self.dice().shuffle(turns);
-        }
-        let (next_id, is_large) = (self.grid.next_id(), self.seats() > MANY);
-        for (place, &actor) in turns.iter().enumerate() {
-            if is_large {
-                self.prefetch(&turns[place..]);
-            }
-            self.grid.upcoming = *turns.get(place + 1).unwrap_or(&actor);
-            if self.grid.is_alive_since(actor, next_id) {
-                turn(self, actor);
-            }
-        }
-    }
-
-    /// Asks for the records of an actor whose turn is some way off, and for the cells around one whose turn is nearer.
-    #[inline(never)]
-    fn prefetch(&self, turns: &[Actor]) {
-        if let Some(&[.., near, _, _, _, _, _, far]) = turns.first_chunk::<13>() {
-            self.grid.prefetch_seat(far);
-            self.positions.prefetch(far.seat());
-            C::prefetch(&self.columns, far.seat());
-            self.grid.prefetch_around(near);
-        }
-    }
-
     /// One of an actor's components. Those of the dead can be read until the next birth.
     #[inline(always)]
     pub fn get<T: Component>(&self, actor: Actor) -> &T {
@@ -146,7 +91,7 @@ impl<C: Components> Actors<'_, C> {
     }
 
     /// Brings a new actor to life on a cell.
-    #[inline]
+    #[inline(always)]
     pub fn spawn(&mut self, species: Species, cell: Cell, components: C) -> Result<Actor, PlaceError> {
         self.check_room(cell)?;
         if !self.grid.has_free_slot(species) {
@@ -162,11 +107,7 @@ impl<C: Components> Actors<'_, C> {
         if !self.grid.has_free_slot(species) {
             return None;
         }
-        let cell = match self.shape().is_shared() {
-            true => self.random_cell(),
-            false if self.grid.is_tile() => Cell::NOWHERE,
-            false => self.random_empty_cell()?,
-        };
+        let cell = self.grid.random_room()?;
         let components = components(self.dice());
         Some(self.bring_to_life(species, cell, components))
     }
@@ -233,8 +174,8 @@ impl<C: Components> Actors<'_, C> {
     }
 
     #[inline(always)]
-    fn relocate(&mut self, actor: Actor, to: Cell) {
-        self.grid.relocate(actor, to);
+    fn relocate(&mut self, actor: Actor, from: Cell, to: Cell) {
+        self.grid.relocate(actor, from, to);
         self.positions.set(actor.seat(), Position(to));
     }
 

@@ -1,4 +1,5 @@
-//! The entities behind the actors. One is spawned when a species needs a new slot, and kept for every later life in it.
+//! The entities behind the actors. They are spawned a block at a time as a species needs new slots, and kept for every
+//! later life in those.
 
 use super::Components;
 use crate::{Actor, Alive, Grid, Position, Species};
@@ -60,9 +61,9 @@ impl Pool {
         self.entities.get(actor.seat()).copied()
     }
 
-    pub(crate) fn actor(&self, entity: Entity) -> Option<Actor> {
-        let actor = Actor::in_seat(*self.seats.get(entity.index_u32() as usize)? as usize);
-        (self.entity(actor) == Some(entity)).then_some(actor)
+    pub(crate) fn seat(&self, entity: Entity) -> Option<usize> {
+        let seat = *self.seats.get(entity.index_u32() as usize)? as usize;
+        (self.entities.get(seat) == Some(&entity)).then_some(seat)
     }
 
     #[inline(always)]
@@ -120,7 +121,7 @@ impl<C: Components> Pending<C> {
         }
         let grid = world.resource::<Grid>();
         let (first, count) = (grid.pool.spawned(), std::mem::take(&mut self.unspawned));
-        let actors = (first..first + count).map(Actor::in_seat);
+        let actors = (first..first + count).map(|seat| grid.in_seat(seat));
         let bodies: Vec<_> = actors
             .map(|actor| (Position(grid.cell(actor)), grid.species(actor), Alive(grid.is_alive(actor))))
             .collect();

@@ -6,12 +6,11 @@
 use super::{Actors, Components, Order, columns::Slices};
 use crate::{
     Actor, Alive, Cell, Dice, Grid, Group, Position,
-    grid::{Area, Birth, Seat},
-    with_ahead,
+    grid::{Area, Birth, Change, Names},
 };
 use bevy_ecs::change_detection::Tick;
 use std::sync::{
-    Mutex, MutexGuard, PoisonError, RwLock,
+    Arc, Mutex, MutexGuard, PoisonError, RwLock,
     atomic::{AtomicUsize, Ordering},
 };
 
@@ -55,7 +54,6 @@ struct Job {
 /// The world, in parts that threads can take turns at.
 struct Shared<'w, 'a, C: Components> {
     grid: RwLock<&'w mut Grid>,
-    bodies: Mutex<(&'w mut Slices<'a, Position>, &'w mut Slices<'a, Alive>)>,
     columns: Mutex<&'w mut C::Columns<'a>>,
 }
 
@@ -80,11 +78,12 @@ impl<C: Components> Actors<'_, C> {
     ) {
         let (group, shape) = (group.into(), self.shape());
         // One copy of the loop serves both ways, so that the compiler builds the turn into it.
-        let give_turns = |actors: &mut Actors<C>, turns: &mut [Actor]| actors.give_turns(turns, order, &turn);
+        let give_turns =
+            move |actors: &mut Actors<C>, turns: &mut [Actor]| actors.give_turns(turns, group, order, &turn);
         if shape.area() > EXACT && reach.cells <= SIDE / 4 && !shape.is_shared() && !shape.wraps() {
             self.in_tiles(reach, group, &give_turns);
         } else {
-            self.in_order(group, give_turns);
+            self.in_order(group, |_, _, all| all, give_turns);
         }
     }
 
@@ -116,9 +115,18 @@ impl<C: Components> Actors<'_, C> {
                 }
             }
         }
+        self.catch_up(reach.meets | group);
         for Birth { species, components, .. } in homeless {
             self.spawn_anywhere(species, |_| components);
         }
+    }
+
+    /// Writes the moves and the deaths of the tiles in the order of the seats, which memory serves far faster than theirs.
+    fn catch_up(&mut self, group: Group) {
+        self.grid.seated(group).for_each(|actor| {
+            self.positions.set_if_other(actor.seat(), Position(self.grid.cell(actor)));
+            self.alive.set_if_other(actor.seat(), Alive(self.grid.is_alive(actor)));
+        });
     }
 
     /// The tiles that have turns to give, by colour. They lie anew in each phase, so that no seam stays in one place.
@@ -157,26 +165,27 @@ impl<C: Components> Actors<'_, C> {
     ) -> Vec<Birth<C>> {
         let threads = self.grid.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
         let (tallies, next, births) = (self.grid.tallies(), AtomicUsize::new(0), Mutex::new(Vec::new()));
-        let world = Shared::<C> {
-            grid: RwLock::new(self.grid),
-            bodies: Mutex::new((&mut self.positions, &mut self.alive)),
-            columns: Mutex::new(&mut self.columns),
-        };
-        let work = || {
-            let mut bench = Bench::<C>::new(&world, reach);
-            while let Some((place, job)) =
-                Some(next.fetch_add(1, Ordering::Relaxed)).and_then(|place| Some((place, jobs.get(place)?)))
-            {
-                bench.copy(&world, job, seated, &tallies);
-                let born = bench.play(job, give_turns);
-                bench.hand_back(&world);
-                lock(&births).push((place, born));
-            }
-        };
-        std::thread::scope(|scope| {
-            let others: Vec<_> = (1..threads.min(jobs.len())).map(|_| scope.spawn(work)).collect();
-            work();
-            others.into_iter().for_each(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+
+        self.grid.lending_names(|grid, names| {
+            let world = Shared::<C> { grid: RwLock::new(grid), columns: Mutex::new(&mut self.columns) };
+            let work = || {
+                let mut bench = Bench::<C>::new(&world, reach, names.clone());
+                while let Some((place, job)) =
+                    Some(next.fetch_add(1, Ordering::Relaxed)).and_then(|place| Some((place, jobs.get(place)?)))
+                {
+                    bench.copy(&world, job, seated, &tallies);
+                    let born = bench.play(job, give_turns);
+                    bench.hand_back(&world);
+                    lock(&births).push((place, born));
+                }
+            };
+            std::thread::scope(|scope| {
+                let others: Vec<_> = (1..threads.min(jobs.len())).map(|_| scope.spawn(work)).collect();
+                work();
+                others
+                    .into_iter()
+                    .for_each(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            });
         });
         let mut births = std::mem::take(&mut *lock(&births));
         births.sort_unstable_by_key(|(place, _)| *place);
@@ -188,12 +197,12 @@ impl<C: Components> Actors<'_, C> {
 struct Bench<C: Components> {
     grid: Grid,
     buffers: C::Buffers,
-    changes: Vec<(Actor, Cell, Seat)>,
+    changes: Vec<Change>,
 }
 
 impl<C: Components> Bench<C> {
-    fn new(world: &Shared<C>, reach: u32) -> Self {
-        let grid = world.grid.read().unwrap_or_else(PoisonError::into_inner).workshop(reach);
+    fn new(world: &Shared<C>, reach: u32, names: Arc<Names>) -> Self {
+        let grid = world.grid.read().unwrap_or_else(PoisonError::into_inner).workshop(reach, names);
         Self { grid, buffers: Default::default(), changes: Vec::new() }
     }
 
@@ -211,8 +220,12 @@ impl<C: Components> Bench<C> {
     }
 
     fn play(&mut self, job: &Job, give_turns: &dyn Fn(&mut Actors<C>, &mut [Actor])) -> Vec<Birth<C>> {
-        let mut turns: Vec<Actor> =
-            job.turns.iter().filter_map(|&(actor, cell)| self.grid.guest_on(cell, actor)).collect();
+        let mut turns: Vec<Actor> = job
+            .turns
+            .iter()
+            .filter_map(|&(actor, cell)| self.grid.guest_on(cell, actor))
+            .chain([Actor::NOBODY])
+            .collect();
         let columns = C::gathered(&mut self.buffers, Tick::new(1));
         let mut tile = Actors { grid: &mut self.grid, positions: Slices::none(), alive: Slices::none(), columns };
         give_turns(&mut tile, &mut turns);
@@ -226,13 +239,5 @@ impl<C: Components> Bench<C> {
         self.grid.changed_guests().for_each(|change| self.changes.push(change));
         C::return_guests(&mut self.buffers, &mut lock(&world.columns), self.grid.guests());
         world.grid.write().unwrap_or_else(PoisonError::into_inner).adopt_tile(&self.grid, &self.changes);
-        let (positions, alive) = &mut *lock(&world.bodies);
-        for ((guest, _, seat), (ahead, ..)) in with_ahead(&self.changes) {
-            positions.prefetch(ahead.seat());
-            positions.set(guest.seat(), Position(seat.cell));
-            if !seat.is_alive() {
-                alive.set(guest.seat(), Alive(false));
-            }
-        }
     }
 }

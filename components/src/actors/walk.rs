@@ -1,6 +1,6 @@
 //! The verbs that move an actor.
 
-use super::{Actors, Components, PlaceError};
+use super::{Actors, Components, Order, PlaceError};
 use crate::{Actor, Cell, Dice, Offset, Position, Presence, Species};
 
 /// What steers a walk.
@@ -98,7 +98,7 @@ impl<C: Components> Actors<'_, C> {
         walked
     }
 
-    #[inline(never)]
+    #[cold]
     fn walk_step_by_step(
         &mut self,
         actor: Actor,
@@ -110,9 +110,10 @@ impl<C: Components> Actors<'_, C> {
         let walk = Walk { aim, steps, prey, diagonals };
         let mut walked = Walked { steps: 0, ate: None };
         while walked.steps < walk.steps && walked.ate.is_none() {
-            let Some(next) = self.grid.next_step(self.grid.living_cell(actor), walk) else { break };
+            let from = self.grid.living_cell(actor);
+            let Some(next) = self.grid.next_step(from, walk) else { break };
             walked = Walked { steps: walked.steps + 1, ate: walk.prey.and_then(|prey| self.eat_on(next, prey)) };
-            self.relocate(actor, next);
+            self.relocate(actor, from, next);
         }
         walked
     }
@@ -126,8 +127,22 @@ impl<C: Components> Actors<'_, C> {
         if !self.grid.has_room(to) {
             return from;
         }
-        self.relocate(actor, to);
+        self.relocate(actor, from, to);
         to
+    }
+
+    /// [Shifts](Actors::shift) every one of a species, in slot order, by one of these offsets drawn for each.
+    #[inline(always)]
+    pub fn shift_each<const N: usize>(&mut self, species: Species, offsets: &[Offset; N]) {
+        const { assert!(N > 0, "there must be an offset to draw") };
+        if self.shape().is_shared() && !self.shape().wraps() {
+            self.grid.drift(species, offsets, &mut self.positions);
+        } else {
+            self.each(species, Order::Fixed, |actors, actor| {
+                let offset = actors.dice().pick(offsets);
+                actors.shift(actor, offset);
+            });
+        }
     }
 
     /// Moves every one of a species, in slot order, to the cell that a rule gives for its own. The rule sees where
@@ -146,9 +161,10 @@ impl<C: Components> Actors<'_, C> {
     /// Moves straight to a cell, however far.
     #[inline(always)]
     pub fn move_to(&mut self, actor: Actor, cell: Cell) -> Result<(), PlaceError> {
+        let from = self.grid.living_cell(actor);
         match self.check_room(cell) {
-            Ok(()) => self.relocate(actor, cell),
-            Err(_) if cell == self.grid.living_cell(actor) => {}
+            Ok(()) => self.relocate(actor, from, cell),
+            Err(_) if cell == from => {}
             Err(error) => return Err(error),
         }
         Ok(())
@@ -158,7 +174,7 @@ impl<C: Components> Actors<'_, C> {
     #[inline]
     pub fn jump(&mut self, actor: Actor) -> Option<Cell> {
         let cell = self.random_empty_cell()?;
-        self.relocate(actor, cell);
+        self.relocate(actor, self.grid.living_cell(actor), cell);
         Some(cell)
     }
 }

@@ -38,6 +38,6 @@ impl Area {
 
     #[inline(always)]
     pub fn contains(self, cell: Cell) -> bool {
-        (((cell.row() - self.top) as u32) < self.rows) & (((cell.col() - self.left) as u32) < self.cols)
+        ((cell.row() - self.top) as u32) < self.rows && ((cell.col() - self.left) as u32) < self.cols
     }
 }

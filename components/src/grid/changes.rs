@@ -1,6 +1,6 @@
 //! The changes that the verbs are made of. Each keeps the seats, the rosters and the cells in step.
 
-use super::{Actor, Area, Cells, Grid, exclusive::Exclusive, few::SMALL, roster::Seat, vacancies::LARGE};
+use super::{Actor, Area, Company, Grid, exclusive::Exclusive, seats::BLOCK, vacancies::LARGE};
 use crate::{Cell, Group, Shape, Species, prefetch};
 
 impl Grid {
@@ -8,17 +8,16 @@ impl Grid {
     pub(crate) fn clear(&mut self, shape: Shape, seed: u64) {
         self.forget_indexes(Group::ALL);
         self.area = Area::of(shape);
-        self.searches_few = !shape.is_shared() && !shape.wraps() && shape.rows().max(shape.cols()) <= SMALL;
-        if shape.is_shared() != matches!(self.cells, Cells::Shared) {
-            self.cells = if shape.is_shared() { Cells::Shared } else { Cells::Exclusive(Exclusive::default()) };
+        self.searches_few = !shape.is_shared() && !shape.wraps();
+        if !shape.is_shared() {
+            self.cells.clear(self.area);
+        } else if !self.shape.is_shared() {
+            self.cells = Exclusive::default();
         }
-        if let Cells::Exclusive(cells) = &mut self.cells {
-            cells.clear(self.area);
-        }
-        self.seats.iter_mut().for_each(Seat::vacate);
-        self.rosters.iter_mut().for_each(|roster| roster.clear(shape == self.shape));
+        self.seats.vacate();
+        self.rosters[..self.species].iter_mut().for_each(|roster| roster.clear(shape == self.shape));
         (self.shape, self.vacancies, self.indexed) = (shape, None, 0.into());
-        (self.living, self.next_id, self.tick) = (0, 1, 0);
+        (self.living, self.roomy_below, self.next_id, self.tick) = (0, 0, 1, 0.into());
         self.reseed(seed);
     }
 
@@ -27,154 +26,160 @@ impl Grid {
         self.seats.len()
     }
 
+    #[inline]
+    pub(crate) fn in_seat(&self, seat: usize) -> Actor {
+        self.seats.actor(seat)
+    }
+
     /// Whoever is born from now on has this id or a later one.
     #[inline]
     pub(crate) fn next_id(&self) -> u64 {
         self.next_id
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_alive_since(&self, actor: Actor, next_id: u64) -> bool {
-        self.seats[actor.seat()].id < next_id
+        // In a tile no seat is used twice.
+        self.seats.is_alive(actor) && (self.is_tile() || self.seats.number(actor) < next_id)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn has_free_slot(&self, species: Species) -> bool {
         let roster = self.roster(species);
         roster.living < roster.most
     }
 
-    /// Lists the living of a group by species and slot.
-    #[inline]
-    pub(crate) fn list(&self, group: Group, into: &mut Vec<Actor>) {
+    /// Lists the chosen of a group's living by species and slot, and then [`Actor::NOBODY`], in a buffer that only grows.
+    #[inline(always)]
+    pub(crate) fn list<'a>(
+        &self,
+        group: Group,
+        buffer: &'a mut Vec<Actor>,
+        mut choose: impl FnMut(Company) -> Company,
+    ) -> &'a mut [Actor] {
         self.expect_whole("list");
-        into.clear();
-        self.members(group).for_each(|species| self.roster(species).list(into));
+        let (mut listed, room) = (0, self.living as usize + 2 * BLOCK);
+        if buffer.len() < room {
+            buffer.resize(room, Actor::NOBODY);
+        }
+        for species in self.members(group) {
+            for company in self.roster(species).companies(&self.seats) {
+                listed += choose(company).list(&mut buffer[listed..]);
+            }
+        }
+        buffer[listed] = Actor::NOBODY;
+        &mut buffer[..=listed]
     }
 
     #[inline(always)]
     pub(crate) fn prefetch_seat(&self, actor: Actor) {
-        prefetch(&self.seats, actor.seat());
+        self.seats.prefetch_cell(actor);
     }
 
-    /// Asks for what a turn is likely to look at around an actor.
-    #[inline]
+    /// Asks for what a turn is likely to look at around an actor, where cells are exclusive.
+    #[inline(always)]
     pub(crate) fn prefetch_around(&self, actor: Actor) {
-        let cell = self.cell(actor);
-        if let Cells::Exclusive(cells) = &self.cells {
-            let place = cells.place(cell);
-            (-2..=2)
-                .for_each(|rows| prefetch(&cells.contents, place.wrapping_add_signed(rows * cells.stride as isize)));
-            if self.shape.area() > LARGE {
-                (-1..=1).for_each(|rows| {
-                    prefetch(&cells.occupants, place.wrapping_add_signed(rows * cells.stride as isize))
-                });
-            }
-        }
-        for roster in self.rosters.iter().filter(|_| cell != Cell::NOWHERE) {
-            roster.plane.iter().for_each(|plane| plane.prefetch(cell));
-            roster.stacks.prefetch(self.shape, cell);
+        let Some(cell) = self.seats.standing(actor) else { return };
+        let (cells, place) = (&self.cells, self.cells.place(cell));
+        let row = |rows: isize| place.wrapping_add_signed(rows * cells.stride as isize);
+        (-2..=2).for_each(|rows| prefetch(&cells.contents, row(rows)));
+        if self.shape.area() > LARGE {
+            (-1..=1).for_each(|rows| prefetch(&cells.occupants, row(rows)));
+            self.rosters[..self.species].iter().flat_map(|roster| &roster.plane).for_each(|plane| plane.prefetch(cell));
         }
     }
 
     /// A new life in the species' lowest free slot, on a cell that has room.
     #[inline(always)]
     pub(crate) fn add(&mut self, species: Species, cell: Cell) -> Actor {
-        if self.tile.is_some() {
-            return self.add_in_tile(species, cell);
+        if !self.rosters[species.number()].knows_a_free_slot() {
+            std::hint::cold_path();
+            if self.is_tile() {
+                return self.add_in_tile(species, cell);
+            }
+            self.rosters[species.number()].find_free_slots(species, &mut self.seats);
         }
-        let slot = self.rosters[species.number()].lowest_free_slot();
+        let actor = self.rosters[species.number()].take_lowest(&mut self.seats);
         self.next_id += 1;
-        self.add_in_slot(species, slot, self.next_id - 1, cell)
+        self.seats.begin(actor, self.next_id - 1, cell);
+        self.enter(actor, cell);
+        actor
     }
 
+    /// Puts someone who has just been given a seat on the grid.
     #[inline(always)]
-    pub(super) fn add_in_slot(&mut self, species: Species, slot: u32, id: u64, cell: Cell) -> Actor {
-        let roster = &mut self.rosters[species.number()];
-        let actor = roster.actor(slot, species, &mut self.seats);
-        roster.take(slot);
-        let seat = Seat::new(id, cell, species, slot);
-        if let Cells::Exclusive(cells) = &mut self.cells {
-            cells.put(actor, species, cells.place(cell));
-            roster.few.note(slot, cell);
-        }
-        self.seats[actor.seat()] = seat;
+    pub(super) fn enter(&mut self, actor: Actor, cell: Cell) {
         self.living += 1;
-        self.note(seat, true);
-        actor
+        if !self.shape.is_shared() {
+            self.put(actor, self.cells.place(cell));
+        }
+        self.note(actor, cell, true);
     }
 
     /// Ends a life, leaving the actor's position as `rest`.
     #[inline(always)]
     pub(crate) fn end(&mut self, actor: Actor, rest: Cell, eaten: bool) {
-        let seat = self.strike_off(actor, rest, eaten);
-        if let Cells::Exclusive(cells) = &mut self.cells {
-            // A tile's newborn may have no cell yet.
-            if seat.cell == Cell::NOWHERE {
-                return;
-            }
-            cells.take(seat.cell);
+        let standing = self.seats.standing(actor);
+        // A tile's newborn may have no cell yet.
+        assert!(standing.is_some() || self.is_alive(actor), "{DEAD_ACTOR}");
+        self.strike_off(actor, rest, eaten);
+        let Some(cell) = standing else { return };
+        if !self.shape.is_shared() {
+            self.cells.take(cell);
         }
-        self.note(seat, false);
+        self.note(actor, cell, false);
     }
 
-    /// Frees an actor's slot, and returns its seat as it was.
+    /// Frees an actor's slot.
     #[inline(always)]
-    pub(super) fn strike_off(&mut self, actor: Actor, rest: Cell, eaten: bool) -> Seat {
-        let seat = self.living_seat(actor);
-        self.seats[actor.seat()].die(rest);
-        let roster = &mut self.rosters[seat.species().number()];
+    pub(super) fn strike_off(&mut self, actor: Actor, rest: Cell, eaten: bool) {
+        self.seats.end(actor, rest);
+        self.turn.note_death(actor);
+        let roster = &mut self.rosters[actor.species().number()];
         match self.tile {
-            None => roster.free(seat.slot()),
-            Some(_) => (roster.living, roster.most) = (roster.living - 1, roster.most - 1),
+            None => roster.free(actor, &mut self.seats),
+            Some(_) => {
+                std::hint::cold_path();
+                (roster.living, roster.most) = (roster.living - 1, roster.most - 1);
+            }
         }
         roster.eaten += u64::from(eaten);
         self.living -= 1;
-        seat
     }
 
-    /// Moves an actor to a cell that has room.
+    /// Moves an actor from its cell to one that has room.
     #[inline(always)]
-    pub(crate) fn relocate(&mut self, actor: Actor, to: Cell) {
-        let seat = self.living_seat(actor);
-        match &mut self.cells {
-            Cells::Exclusive(cells) => {
-                cells.take(seat.cell);
-                cells.put(actor, seat.species(), cells.place(to));
-                self.note_move::<true>(actor, seat, to);
-            }
-            Cells::Shared => self.note_move::<false>(actor, seat, to),
+    pub(crate) fn relocate(&mut self, actor: Actor, from: Cell, to: Cell) {
+        if !self.shape.is_shared() {
+            self.cells.take(from);
+            self.put(actor, self.cells.place(to));
         }
+        self.note_move(actor, from, to);
+    }
+
+    #[inline(always)]
+    pub(super) fn put(&mut self, actor: Actor, place: usize) {
+        self.cells.put(actor, place);
+        self.turn.stirred[actor.species().number()] = true;
     }
 
     #[inline(always)]
     pub(crate) fn living_cell(&self, actor: Actor) -> Cell {
-        self.living_seat(actor).cell
+        self.seats.standing(actor).unwrap_or_else(|| panic!("{DEAD_ACTOR}"))
     }
 
     #[inline(always)]
-    pub(super) fn living_seat(&self, actor: Actor) -> Seat {
-        let seat = self.seats[actor.seat()];
-        assert!(seat.is_alive(), "a rule used a dead actor: after `remove`, return or ask `is_alive`");
-        seat
-    }
-
-    #[inline(always)]
-    pub(super) fn note_move<const IS_EXCLUSIVE: bool>(&mut self, actor: Actor, seat: Seat, to: Cell) {
-        self.seats[actor.seat()].cell = to;
-        if IS_EXCLUSIVE {
-            self.rosters[seat.species().number()].few.note(seat.slot(), to);
-        }
-        if self.is_indexed(seat.species()) {
-            self.update_extra_indexes(seat.species(), seat.slot(), seat.cell, false);
-            self.update_extra_indexes(seat.species(), seat.slot(), to, true);
+    pub(super) fn note_move(&mut self, actor: Actor, from: Cell, to: Cell) {
+        self.seats.set_cell(actor, to);
+        if self.is_indexed(actor.species()) {
+            self.move_in_indexes(actor, from, to);
         }
     }
 
     #[inline(always)]
-    pub(super) fn note(&mut self, seat: Seat, enters: bool) {
-        if self.is_indexed(seat.species()) {
-            self.update_extra_indexes(seat.species(), seat.slot(), seat.cell, enters);
+    pub(super) fn note(&mut self, actor: Actor, cell: Cell, enters: bool) {
+        if self.is_indexed(actor.species()) {
+            self.update_indexes(actor, cell, enters);
         }
     }
 
@@ -183,13 +188,19 @@ impl Grid {
         *self.indexed.get_mut() >> species.number() & 1 == 1
     }
 
+    #[cold]
+    fn move_in_indexes(&mut self, actor: Actor, from: Cell, to: Cell) {
+        self.update_indexes(actor, from, false);
+        self.update_indexes(actor, to, true);
+    }
+
     /// Planes, stacks and vacancies are built only for a rule that needs them, and cost nothing until then.
-    #[inline(never)]
-    fn update_extra_indexes(&mut self, species: Species, slot: u32, cell: Cell, enters: bool) {
-        let (roster, index) = (&mut self.rosters[species.number()], self.shape.index(cell));
+    #[cold]
+    fn update_indexes(&mut self, actor: Actor, cell: Cell, enters: bool) {
+        let (roster, index) = (&mut self.rosters[actor.species().number()], self.shape.index(cell));
         let mut is_occupied = enters;
         if let Some(stacks) = roster.stacks.built() {
-            is_occupied = if enters { stacks.insert(index, slot) } else { stacks.remove(index, slot) } > 0;
+            is_occupied = if enters { stacks.insert(index, actor) } else { stacks.remove(index, actor) };
         }
         if let Some(plane) = &mut roster.plane {
             plane.set(cell, is_occupied);
@@ -199,3 +210,5 @@ impl Grid {
         }
     }
 }
+
+const DEAD_ACTOR: &str = "a rule used a dead actor: after `remove`, return or ask `is_alive`";

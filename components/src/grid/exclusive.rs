@@ -1,7 +1,7 @@
 //! The index of a grid with at most one actor on a cell.
 
 use super::{Actor, Area, route::Directions};
-use crate::{Cell, Neighbourhood, Species};
+use crate::{Cell, Neighbourhood, Offset, Species};
 
 /// What is on a cell: [`EMPTY`], the [`content_of`] a species, or the wall. A bare byte, so that a huge grid starts as
 /// untouched zero pages, and below 128, so that eight can be compared in one word.
@@ -42,8 +42,12 @@ fn top_bits(bytes: u64) -> u8 {
 #[derive(Default)]
 pub(super) struct Exclusive {
     pub(super) stride: usize,
-    /// The place that the cell (0, 0) would have.
-    origin: isize,
+    /// What turns a cell's [bits](Cell::bits) into its place: so much for each row, and the place of (0, 0).
+    per_row: u32,
+    origin: u32,
+    /// From a place to each of [`Offset::EIGHT`].
+    pub(super) steps: [isize; 8],
+
     pub(super) contents: Vec<Content>,
     /// Who is on each cell that is not empty.
     pub(super) occupants: Vec<u32>,
@@ -57,7 +61,11 @@ impl Exclusive {
     pub(super) fn clear(&mut self, area: Area) {
         // One row's eastern wall is the next one's western.
         self.stride = area.cols as usize + DEPTH;
-        self.origin = (WALL_DEPTH - area.top) as isize * self.stride as isize + (WALL_DEPTH - area.left) as isize;
+        let stride = self.stride as i32;
+        self.per_row = (stride - Offset::new(1, 0).bits()) as u32;
+        self.origin = ((WALL_DEPTH - area.top) * stride + WALL_DEPTH - area.left) as u32;
+        self.steps = Offset::EIGHT.map(|step| (step.rows * stride + step.cols) as isize);
+
         let size = self.stride * (area.rows as usize + 2 * DEPTH) + 8;
         if size == self.contents.len() {
             self.contents.fill(EMPTY);
@@ -70,10 +78,11 @@ impl Exclusive {
         }
     }
 
-    /// For a cell of the area or of its wall.
+    /// For a cell of the area.
     #[inline(always)]
     pub(super) fn place(&self, cell: Cell) -> usize {
-        (cell.row() as isize * self.stride as isize + cell.col() as isize + self.origin) as usize
+        let bits = cell.bits() as u32;
+        (bits >> 16).wrapping_mul(self.per_row).wrapping_add(bits).wrapping_add(self.origin) as usize
     }
 
     /// A bit for each of the eight cells from a place on that holds a species.
@@ -96,8 +105,8 @@ impl Exclusive {
     }
 
     #[inline(always)]
-    pub(super) fn put(&mut self, actor: Actor, species: Species, place: usize) {
-        self.contents[place] = content_of(species);
+    pub(super) fn put(&mut self, actor: Actor, place: usize) {
+        self.contents[place] = content_of(actor.species());
         self.occupants[place] = actor.0;
     }
 
@@ -107,14 +116,23 @@ impl Exclusive {
         self.contents[place] = EMPTY;
     }
 
+    /// What is at each of [`Offset::EIGHT`] from a place, a byte each.
+    #[inline(always)]
+    fn ring(&self, place: usize) -> u64 {
+        let (corner, stride) =
+            ((place as u32).wrapping_sub(self.stride as u32 + 1) as usize, self.stride as u32 as usize);
+        let block = &self.contents[..corner + 2 * stride + 4];
+        let four = |from: usize| {
+            u64::from(u32::from_le_bytes(block[corner + from..corner + from + 4].try_into().expect("four bytes")))
+        };
+        let (above, beside, below) = (four(0) & 0xff_ffff, four(stride) & 0xff_00ff, four(2 * stride) << 40);
+        above | (beside << 24 | beside << 16) & 0xff_ff00_0000 | below
+    }
+
     /// The neighbours of a place that are empty or hold `prey`.
     #[inline(always)]
     pub(super) fn open_directions(&self, place: usize, prey: Content) -> Directions {
-        // Single bytes, because a wide load must wait for any byte of it that was only just stored.
-        let (above, below) =
-            (&self.contents[place - self.stride - 1..][..3], &self.contents[place + self.stride - 1..][..3]);
-        let (west, east) = (self.contents[place - 1], self.contents[place + 1]);
-        let bytes = u64::from_le_bytes([above[0], above[1], above[2], west, east, below[0], below[1], below[2]]);
+        let bytes = self.ring(place);
         top_bits(!(other_than(EMPTY, bytes) & other_than(prey, bytes)))
     }
 
@@ -134,13 +152,7 @@ impl Exclusive {
         use Neighbourhood::{Eight, Four, Round};
         match reach {
             Eight(1) => {
-                let block = &self.contents[place - stride - 1..][..2 * stride + 4];
-                let four = |from: usize| {
-                    u64::from(u32::from_le_bytes(*block[from..].first_chunk().expect("it is in the block")))
-                };
-                let (above, beside, below) = (four(0) & 0xff_ffff, four(stride) & 0xff_00ff, four(2 * stride) << 40);
-                let ring = above | (beside << 24 | beside << 16) & 0xff_ff00_0000 | below;
-                (((!other_than(content, ring) >> 7) & EACH_BYTE).wrapping_mul(EACH_BYTE) >> 56) as u32
+                (((!other_than(content, self.ring(place)) >> 7) & EACH_BYTE).wrapping_mul(EACH_BYTE) >> 56) as u32
             }
             Eight(2) => count(&const { line_masks::<5>(Eight(2)) }),
             Eight(3) => count(&const { line_masks::<7>(Eight(3)) }),

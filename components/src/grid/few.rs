@@ -1,106 +1,142 @@
-//! The nearest among a few actors on a small grid, by measuring the way to all of them at once with the widest vectors
-//! that the processor has. The arithmetic is in whole numbers, so every processor gives the same answer.
+//! Searches that measure the way to a whole block of seats at once. The arithmetic is in whole numbers, so every
+//! processor gives the same answer.
 
-use crate::Cell;
-use fearless_simd::{Level, dispatch, mask8x32, prelude::*, u8x32};
-
-/// How many slots count as a few.
-pub(super) const FEW: usize = 64;
-
-/// The longest side at which a row or a column fits a byte.
-pub(super) const SMALL: u32 = 255;
-
-/// Squared distances are bytes too, and from this one on they are not told apart.
-pub(super) const FAR: u32 = 15 * 15;
-
-const SQUARES: [u8; 32] = {
-    let (mut squares, mut place) = ([0; 32], 0);
-    while place < 32 {
-        squares[place] = (place as u8 % 16).pow(2);
-        place += 1;
-    }
-    squares
+use super::{
+    Actor, Grid,
+    bits::{one_of, ones},
+    seats::BLOCK,
 };
+use crate::{Cell, Group, Sight, Species};
+use fearless_simd::{Level, dispatch, i16x8, i16x16, i32x4, prelude::*};
 
-/// The cells of a species' first slots. The last place takes all the later slots, to save a branch.
-pub(super) struct Few {
-    rows: [u8; FEW + 1],
-    cols: [u8; FEW + 1],
-    /// A search made ahead of need, and where from. It holds until one of the species moves or is born, for those of
-    /// its finds that are still alive.
-    foreseen: (Cell, Found),
+/// Squared distances from this one on are not told apart.
+pub(super) const FAR: u32 = i16::MAX as u32;
+
+/// The nearest of a species to a cell.
+#[derive(Clone, Copy)]
+pub(super) struct Found {
+    from: Cell,
+    actor: Actor,
+    pub cell: Cell,
+    pub squared: u32,
 }
 
-/// The least squared distance, and the slots that are at it.
-type Found = (u32, u64);
-
-impl Default for Few {
-    fn default() -> Self {
-        Self { rows: [0; FEW + 1], cols: [0; FEW + 1], foreseen: (Cell::NOWHERE, (0, 0)) }
-    }
+impl Found {
+    pub const NOTHING: Self = Self { from: Cell::NOWHERE, actor: Actor::NOBODY, cell: Cell::NOWHERE, squared: FAR };
 }
 
-impl Few {
+impl Grid {
+    /// The cell of each of a species or group that is in sight of a cell, by species and then by slot. It looks at
+    /// every one of them, quickly, so it suits a group that moves more often than it is looked for.
     #[inline(always)]
-    pub(super) fn note(&mut self, slot: u32, cell: Cell) {
-        let place = FEW.min(slot as usize);
-        (self.rows[place], self.cols[place]) = (cell.row() as u8, cell.col() as u8);
-        self.foreseen.1.1 = 0;
-    }
-
-    #[inline(always)]
-    pub(super) fn cell(&self, slot: u32) -> Cell {
-        Cell::near(self.rows[slot as usize % FEW].into(), self.cols[slot as usize % FEW].into())
-    }
-
-    /// The nearest of the slots in `among`.
-    #[inline(always)]
-    pub(super) fn nearest(&self, level: Level, among: u64, from: Cell) -> Found {
-        match self.foreseen {
-            (cell, (squared, slots)) if cell == from && slots & among != 0 => (squared, slots & among),
-            _ => self.measure(level, among, from),
+    pub fn for_each_in_sight(&self, from: Cell, sight: Sight, group: impl Into<Group>, mut visit: impl FnMut(Cell)) {
+        self.expect_whole("list");
+        let is_short = sight.squared <= FAR && !self.shape.wraps() && self.shape.contains(from);
+        for species in self.members(group) {
+            for &block in &self.roster(species).blocks {
+                let (cells, living) = (self.seats.cells_of(block), self.seats.blocks[block as usize].living);
+                let seen = if is_short { closer(cells, living, from.bits(), sight.squared as i16) } else { living };
+                for cell in ones(seen).map(|bit| Cell::from_bits(cells[bit as usize])) {
+                    if is_short || self.shape.offset(from, cell).length_squared() < sight.squared.into() {
+                        visit(cell);
+                    }
+                }
+            }
         }
     }
 
-    /// Searches for whoever is likely to ask next. A search is a long chain of dependent instructions, and so the
-    /// processor gets through it while it is busy with the rest of this turn.
+    /// The nearest of another species, if all of it is in its first block.
     #[inline(always)]
-    pub(super) fn foresee(&mut self, level: Level, living: u64, from: Cell) {
-        self.foreseen = (from, self.measure(level, living, from));
+    pub(super) fn nearest_of_few(&mut self, from: Cell, species: Species) -> Option<Found> {
+        let foreseen = self.turn.foreseen;
+        let holds = foreseen.from == from
+            && foreseen.actor.species() == species
+            && !self.turn.stirred[species.number()]
+            && self.seats.standing(foreseen.actor).is_some();
+        let (found, block) = if holds {
+            self.turn.foreseen.from = Cell::NOWHERE;
+            (foreseen, (foreseen.actor.seat() / BLOCK) as u32)
+        } else {
+            let block = self.rosters[species.number()].only_block().filter(|_| self.searches_few)?;
+            (self.search_block(block, species, from), block)
+        };
+        // A search is a long chain of dependent instructions. Made now for whoever is next, it is done while the
+        // processor is busy with the rest of this turn. One of the nearest that is still there is still a fair draw.
+        if let Some(next) = self.seats.cell_bits(std::mem::replace(&mut self.turn.next, Actor::NOBODY)) {
+            self.turn.foreseen = self.search_block(block, species, Cell::from_bits(next));
+            self.turn.stirred[species.number()] = false;
+        }
+        Some(found)
     }
 
     #[inline(always)]
-    fn measure(&self, level: Level, among: u64, from: Cell) -> Found {
-        dispatch!(level, simd => match among >> 32 {
-            0 => self.search::<_, 1>(simd, among, from),
-            _ => self.search::<_, 2>(simd, among, from),
-        })
-    }
-
-    #[inline(always)]
-    fn search<S: Simd, const VECTORS: usize>(&self, simd: S, among: u64, from: Cell) -> Found {
-        let far = u8x32::splat(simd, u8::MAX);
-        let (mut distances, mut least) = ([far; VECTORS], far);
-        for (part, distances) in distances.iter_mut().enumerate() {
-            let all = squared(simd, &self.rows[32 * part..], from.row()).saturating_add(squared(
-                simd,
-                &self.cols[32 * part..],
-                from.col(),
-            ));
-            *distances = mask8x32::from_bitmask(simd, among >> (32 * part)).select(all, far);
-            least = least.min(*distances);
+    fn search_block(&mut self, block: u32, species: Species, from: Cell) -> Found {
+        let (cells, living) = (self.seats.cells_of(block), self.seats.blocks[block as usize].living);
+        let (squared, tied) = match (living | self.seats_without_vectors) >> 32 {
+            // The vectors that every processor of a kind has. Wider ones save less than the call to them costs.
+            0 => dispatch!(Level::baseline(), simd => search::<_, 2>(simd, cells, from.bits())),
+            _ => search_all(cells, living, from, self.seats_without_vectors == 0),
+        };
+        let seat = one_of(tied & living, self.dice.bits()) as usize % BLOCK;
+        Found {
+            from,
+            actor: Actor::new(block as usize * BLOCK + seat, species),
+            cell: Cell::from_bits(cells[seat]),
+            squared,
         }
-        let (least, mut tied) = (least.reduce_min(), 0);
-        for (part, distances) in distances.iter().enumerate() {
-            tied |= distances.simd_eq(least).to_bitmask() << (32 * part);
-        }
-        (least.into(), tied & among)
     }
 }
 
-/// The square of the way to each of 32 coordinates, up to [`FAR`].
+/// A bit for each seat whose squared distance is below a limit.
 #[inline(always)]
-fn squared<S: Simd>(simd: S, theirs: &[u8], own: i32) -> u8x32<S> {
-    let (theirs, own) = (u8x32::from_slice(simd, &theirs[..32]), u8x32::splat(simd, own as u8));
-    u8x32::from_slice(simd, &SQUARES).swizzle_dyn_within_blocks((theirs.max(own) - theirs.min(own)).min(15))
+fn closer(cells: &[i32; BLOCK], living: u64, from: i32, limit: i16) -> u64 {
+    dispatch!(Level::baseline(), simd => {
+        let mut seen = 0;
+        for part in 0..BLOCK / 16 {
+            if part == 2 && living >> 32 == 0 {
+                break;
+            }
+            seen |= sixteen(simd, cells, part, from).simd_lt(limit).to_bitmask() << (16 * part);
+        }
+        seen
+    })
+}
+
+#[cold]
+fn search_all(cells: &[i32; BLOCK], living: u64, from: Cell, uses_vectors: bool) -> (u32, u64) {
+    if uses_vectors {
+        return dispatch!(Level::baseline(), simd => search::<_, 4>(simd, cells, from.bits()));
+    }
+    let squared = |seat: u32| (Cell::from_bits(cells[seat as usize]) - from).length_squared().min(FAR.into()) as u32;
+    let least = ones(living).map(squared).min().unwrap_or(FAR);
+    (least, ones(living).filter(|&seat| squared(seat) == least).fold(0, |tied, seat| tied | 1 << seat))
+}
+
+/// The least squared distance, and a bit for each seat that is at it.
+#[inline(always)]
+fn search<S: Simd, const SIXTEENS: usize>(simd: S, cells: &[i32; BLOCK], from: i32) -> (u32, u64) {
+    let (mut distances, mut least) = ([i16x16::splat(simd, 0); SIXTEENS], i16x16::splat(simd, i16::MAX));
+    for (part, distances) in distances.iter_mut().enumerate() {
+        *distances = sixteen(simd, cells, part, from);
+        least = least.min(*distances);
+    }
+    let (least, mut tied) = (least.reduce_min(), 0);
+    for (part, distances) in distances.iter().enumerate() {
+        tied |= distances.simd_eq(least).to_bitmask() << (16 * part);
+    }
+    (least as u32, tied)
+}
+
+/// The squared distances to a quarter of a block. A cell's bits are a pair of 16-bit coordinates.
+#[inline(always)]
+fn sixteen<S: Simd>(simd: S, cells: &[i32; BLOCK], part: usize, from: i32) -> i16x16<S> {
+    let from: i16x8<S> = i32x4::splat(simd, from).bitcast();
+    let low = four(simd, &cells[16 * part..], from).saturating_narrow(four(simd, &cells[16 * part + 4..], from));
+    low.combine(four(simd, &cells[16 * part + 8..], from).saturating_narrow(four(simd, &cells[16 * part + 12..], from)))
+}
+
+#[inline(always)]
+fn four<S: Simd>(simd: S, cells: &[i32], from: i16x8<S>) -> i32x4<S> {
+    let way = i32x4::from_slice(simd, &cells[..4]).bitcast::<i16x8<S>>() - from;
+    way.pairwise_dot_product(way)
 }

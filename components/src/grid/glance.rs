@@ -1,6 +1,9 @@
 //! The nearest marked cell of a plane, when it is close, in a fixed number of steps with next to no branch.
 
-use super::plane::{CENTRE, Plane, WINDOW_REACH};
+use super::{
+    bits::one_of,
+    plane::{CENTRE, Plane, WINDOW_REACH},
+};
 use crate::{Cell, Offset};
 use std::hint::select_unpredictable;
 
@@ -93,18 +96,4 @@ fn beyond_the_window(plane: &Plane, from: Cell, sight: u32, luck: u64) -> Option
     let (rows, sign) = (bit as i32 / 8, |negative: u32| 1 - 2 * i32::from(negative != 0));
     let cols = (EAST.rings[least as usize] >> (bit & 56)).trailing_zeros() as i32;
     Some(Offset::new(rows * sign(bit & 2), cols * sign(bit & 1)))
-}
-
-/// The place of one set bit, each as likely as another.
-#[inline(always)]
-pub(super) fn one_of(bits: u64, luck: u64) -> u32 {
-    let without_lowest = |bits: u64| bits & bits.wrapping_sub(1);
-    let rest = without_lowest(bits);
-    if without_lowest(rest) != 0 {
-        return (0..crate::dice::split(luck, bits.count_ones()).0)
-            .fold(bits, |bits, _| without_lowest(bits))
-            .trailing_zeros();
-    }
-    let second = rest & (luck as i64 >> 63) as u64;
-    select_unpredictable(second != 0, second, bits).trailing_zeros()
 }

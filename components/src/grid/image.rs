@@ -1,6 +1,9 @@
 //! The grid's whole state as plain data, the same however the world came to it.
 
-use super::{Actor, Grid, roster::Seat};
+use super::{
+    Actor, Grid,
+    seats::{BLOCK, LAST_ID},
+};
 use crate::{Cell, Dice, Group, Shape, Species};
 use serde::{Deserialize, Serialize};
 
@@ -49,41 +52,41 @@ impl Grid {
     pub fn image(&self) -> GridImage {
         let species = self.members(Group::ALL).map(|species| {
             let (eaten, living) = (self.eaten(species), self.count(species) as usize);
-            let seats = self.everyone_of(species).map(|actor| self.seats[actor.seat()]);
-            let (slots, ids, cells) =
-                seats.map(|seat| (seat.slot(), seat.number(), self.shape.index(seat.cell) as u32)).collect();
+            let record =
+                |actor| (self.seats.slot(actor), self.seats.number(actor), self.shape.index(self.cell(actor)) as u32);
+            let (slots, ids, cells) = self.everyone_of(species).map(record).collect();
             SpeciesImage { eaten, living, slots, ids, cells }
         });
-        let Self { shape, seed, tick, next_id, .. } = *self;
-        GridImage { shape, seed, tick, dice: self.dice.clone(), next_id, species: species.collect() }
+        let Self { shape, seed, next_id, .. } = *self;
+        GridImage { shape, seed, tick: self.tick(), dice: self.dice.clone(), next_id, species: species.collect() }
     }
 
     /// Hands over all that [`Grid::image`] holds, a number at a time, which takes no memory.
     #[doc(hidden)]
     pub fn spell(&self, mut take: impl FnMut(u64)) {
         let (shape, dice) = (self.shape, self.dice.clone().bits());
-        [shape.rows().into(), shape.cols().into(), self.seed, self.tick, dice, self.next_id]
+        [shape.rows().into(), shape.cols().into(), self.seed, self.tick(), dice, self.next_id]
             .into_iter()
             .for_each(&mut take);
         for species in self.members(Group::ALL) {
             [self.eaten(species), self.count(species).into()].into_iter().for_each(&mut take);
-            self.everyone_of(species).map(|actor| self.seats[actor.seat()]).for_each(|seat| {
-                take(seat.id);
-                take(u64::from(seat.slot()) << 32 | shape.index(seat.cell) as u64);
+            self.everyone_of(species).for_each(|actor| {
+                take(self.seats.number(actor) | u64::from(!self.is_alive(actor)) << 63);
+                take(u64::from(self.seats.slot(actor)) << 32 | shape.index(self.cell(actor)) as u64);
             });
         }
     }
 
     /// Fills a cleared grid of the image's shape, and lists [`Grid::everyone`].
     pub(crate) fn load(&mut self, image: &GridImage) -> Result<Vec<Actor>, &'static str> {
-        if image.species.len() != self.rosters.len() {
+        if image.species.len() != self.species {
             return Err("it has another number of species");
         }
         let tallies = image.species.iter().map(|species| species.eaten).chain([image.next_id, image.tick]);
-        if image.next_id == 0 || tallies.max() > Some(Seat::LAST_ID) {
+        if image.next_id == 0 || tallies.max() > Some(LAST_ID) {
             return Err("its tallies are impossible");
         }
-        (self.dice, self.next_id, self.tick) = (image.dice.clone(), image.next_id, image.tick);
+        (self.dice, self.next_id, self.tick) = (image.dice.clone(), image.next_id, image.tick.into());
         let mut everyone = Vec::new();
         for (species, image) in self.members(Group::ALL).zip(&image.species) {
             self.load_species(species, image, &mut everyone)?;
@@ -112,20 +115,24 @@ impl Grid {
         self.rosters[species.number()].eaten = *eaten;
         for (place, ((&slot, &id), &index)) in slots.iter().zip(ids).zip(cells).enumerate() {
             // A slot is only ever used once all below it have been.
-            let room = (Self::MAX_ACTORS as usize - self.seats.len() + self.roster(species).actor_in_slot.len()) as u64;
+            let of_others = self.seats.len() - BLOCK * self.roster(species).blocks.len();
+            let room = (Self::MAX_ACTORS as usize + BLOCK * (Species::LIMIT - 1)).saturating_sub(of_others) as u64;
             let room = if self.shape.is_shared() { room } else { room.min(self.shape.area().into()) };
             if u64::from(slot) >= id.min(room) || id >= self.next_id || index >= self.shape.area() {
                 return Err("an actor has an impossible slot, id or cell");
             }
             let (cell, roster) = (self.shape.cell(index), &mut self.rosters[species.number()]);
-            let actor = roster.actor(slot, species, &mut self.seats);
+            let block = roster.block(slot as usize / BLOCK, species, &mut self.seats);
+            let actor = Actor::new(block * BLOCK + slot as usize % BLOCK, species);
             if self.cell(actor) != Cell::NOWHERE {
                 return Err("two actors have one slot");
             } else if place >= *living {
-                self.seats[actor.seat()] = Seat::new(id, cell, species, slot);
-                self.seats[actor.seat()].die(cell);
+                self.seats.begin(actor, id, cell);
+                self.seats.end(actor, cell);
             } else if self.shape.is_shared() || self.is_empty(cell) {
-                self.add_in_slot(species, slot, id, cell);
+                self.rosters[species.number()].take(actor, &mut self.seats);
+                self.seats.begin(actor, id, cell);
+                self.enter(actor, cell);
             } else {
                 return Err("two actors are on one cell");
             }

@@ -1,7 +1,7 @@
 //! Who, or how many, are on a cell or around it.
 
 use super::{
-    Actor, Cells, Grid,
+    Actor, Grid,
     exclusive::{EMPTY, WALL_DEPTH, content_of, species_of},
 };
 use crate::{Cell, Group, Neighbourhood, Species, layer::tally};
@@ -20,29 +20,22 @@ impl Grid {
     #[inline]
     pub fn on(&self, cell: Cell, group: impl Into<Group>) -> impl Iterator<Item = Actor> {
         let group = group.into();
-        let (alone, stacked) = match &self.cells {
-            _ if !self.has(cell) => (None, Group::of(&[])),
-            Cells::Exclusive(cells) => {
-                ((self.count_on(cell, group) > 0).then(|| cells.occupant_at(cells.place(cell))), Group::of(&[]))
-            }
-            Cells::Shared => (None, group),
-        };
-        alone.into_iter().chain(self.members(stacked).flat_map(move |species| self.stack(species, cell)))
+        let (is_shared, place) = (self.shape.is_shared(), self.shape.place(cell));
+        let alone =
+            (!is_shared && self.count_on(cell, group) > 0).then(|| self.cells.occupant_at(self.cells.place(cell)));
+        let stacked = self.members(if is_shared && place.is_some() { group } else { Group::of(&[]) });
+        alone.into_iter().chain(stacked.flat_map(move |species| self.stack(species, place.unwrap_or_default())))
     }
 
     /// How many of a species or group are on a cell.
     #[inline(always)]
     pub fn count_on(&self, cell: Cell, group: impl Into<Group>) -> u32 {
         let group = group.into();
-        match &self.cells {
-            _ if !self.has(cell) => 0,
-            Cells::Exclusive(cells) => {
-                species_of(cells.content(cell)).is_some_and(|found| group.contains(found)).into()
-            }
-            Cells::Shared => {
-                self.members(group).map(|species| self.stacks(species).height(self.shape.index(cell))).sum()
-            }
+        if self.shape.is_shared() {
+            let heights = |index| self.members(group).map(|species| self.stacks(species).height(index)).sum();
+            return self.shape.place(cell).map_or(0, heights);
         }
+        (self.has(cell) && species_of(self.cells.content(cell)).is_some_and(|found| group.contains(found))).into()
     }
 
     /// Whether a cell is on the grid and has nobody on it.
@@ -54,24 +47,18 @@ impl Grid {
     /// Whether someone more can be put on a cell of the grid.
     #[inline(always)]
     pub(crate) fn has_room(&self, cell: Cell) -> bool {
-        match &self.cells {
-            Cells::Exclusive(cells) => self.has(cell) && cells.content(cell) == EMPTY,
-            Cells::Shared => true,
-        }
+        self.shape.is_shared() || self.has(cell) && self.cells.content(cell) == EMPTY
     }
 
     /// One of a species on a cell, each as likely as another.
     #[inline(always)]
     pub fn pick_on(&mut self, cell: Cell, species: Species) -> Option<Actor> {
-        let count = self.count_on(cell, species);
-        if count == 0 {
-            return None;
+        if !self.shape.is_shared() {
+            return (self.count_on(cell, species) > 0).then(|| self.cells.occupant_at(self.cells.place(cell)));
         }
-        let drawn = self.dice.below(count) as usize;
-        match &self.cells {
-            Cells::Exclusive(cells) => Some(cells.occupant_at(cells.place(cell))),
-            Cells::Shared => self.stack(species, cell).nth(drawn),
-        }
+        let index = self.shape.place(cell).filter(|&index| self.stacks(species).occupied[index])?;
+        let luck = self.dice.bits();
+        Some(self.stacks(species).pick(index, species, luck))
     }
 
     /// Who of a species or group is in the neighbourhood of a cell.
@@ -84,26 +71,24 @@ impl Grid {
     #[inline(always)]
     pub fn count_around(&self, centre: Cell, reach: Neighbourhood, group: impl Into<Group>) -> u32 {
         let group = group.into();
-        match (&self.cells, group.only(), reach) {
-            (Cells::Exclusive(cells), Some(species), Neighbourhood::Eight(1 | 2))
-                if !self.shape.wraps() && self.area.contains(centre) =>
+        match (group.only(), reach) {
+            (Some(species), Neighbourhood::Eight(1 | 2))
+                if !(self.shape.wraps() | self.shape.is_shared()) && self.area.contains(centre) =>
             {
-                cells.count_close(centre, reach, species)
+                self.cells.count_close(centre, reach, species)
             }
             _ => self.count_any_way(centre, reach, group),
         }
     }
 
-    #[inline(never)]
+    #[cold]
     fn count_any_way(&self, centre: Cell, reach: Neighbourhood, group: Group) -> u32 {
         let is_close =
             reach.radius() <= WALL_DEPTH && self.has(centre) && self.shape.is_flat_around(centre, reach.radius());
-        match &self.cells {
-            Cells::Exclusive(cells) if is_close => {
-                self.members(group).map(|species| cells.count_close(centre, reach, species)).sum()
-            }
-            _ => self.count_by_rows(centre, reach, group),
+        if is_close && !self.shape.is_shared() {
+            return self.members(group).map(|species| self.cells.count_close(centre, reach, species)).sum();
         }
+        self.count_by_rows(centre, reach, group)
     }
 
     fn count_by_rows(&self, centre: Cell, reach: Neighbourhood, group: Group) -> u32 {
@@ -112,12 +97,12 @@ impl Grid {
             self.shape.spans(centre, reach).for_each(|(row, cols)| {
                 let (first, last) = (Cell::near(row, *cols.start()), Cell::near(row, *cols.end()));
                 assert!(self.has(first) && self.has(last));
-                count += match &self.cells {
-                    Cells::Exclusive(cells) => {
-                        let span = &cells.contents[cells.place(first)..=cells.place(last)];
+                count += match self.shape.is_shared() {
+                    false => {
+                        let span = &self.cells.contents[self.cells.place(first)..=self.cells.place(last)];
                         tally(span, |content| content == content_of(species))
                     }
-                    Cells::Shared => {
+                    true => {
                         let stacks = self.stacks(species);
                         (self.shape.index(first)..=self.shape.index(last)).map(|index| stacks.height(index)).sum()
                     }

@@ -1,7 +1,12 @@
 //! The grid resource: an index of who is where, with the dice and the clock.
 
+mod actor;
 mod area;
+
+mod bits;
 mod changes;
+mod company;
+mod drift;
 mod exclusive;
 mod few;
 mod glance;
@@ -10,66 +15,37 @@ mod look;
 mod nearest;
 mod plane;
 mod presence;
+mod ranking;
 mod roster;
 mod route;
+mod seats;
 mod stacks;
 mod tile;
+mod turn;
 mod vacancies;
 
-pub(crate) use {area::Area, roster::Seat, tile::Birth};
-pub use {image::GridImage, presence::Presence};
+pub use {
+    actor::{Actor, ActorId},
+    image::GridImage,
+    presence::Presence,
+};
+pub(crate) use {
+    area::Area,
+    company::Company,
+    seats::Names,
+    tile::{Birth, Change},
+    turn::Turn,
+};
 
 use crate::{Cell, Dice, Group, Shape, Species};
 use bevy_ecs::{entity::Entity, resource::Resource};
 use exclusive::Exclusive;
 use fearless_simd::Level;
 use roster::Roster;
-use serde::{Deserialize, Serialize};
-use std::sync::atomic::AtomicU32;
+use seats::{BLOCK, Seats};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use tile::Tile;
 use vacancies::Vacancies;
-
-/// A handle on an actor, good until it dies. To remember an actor from one tick to another, keep its [`ActorId`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Actor(u32);
-
-impl Actor {
-    /// Actors are numbered as their entities were spawned, an accident of history that no rule may depend on.
-    #[inline]
-    pub(crate) const fn seat(self) -> usize {
-        self.0 as usize
-    }
-
-    pub(crate) const fn in_seat(seat: usize) -> Self {
-        Self(seat as u32)
-    }
-}
-
-/// The name of one life. It is never reused, and it holds across a save and a load.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct ActorId {
-    number: u64,
-    species: Species,
-    slot: u32,
-}
-
-impl ActorId {
-    /// Counts births from 1.
-    pub const fn number(self) -> u64 {
-        self.number
-    }
-
-    /// Whose life it is, or was.
-    pub const fn species(self) -> Species {
-        self.species
-    }
-}
-
-enum Cells {
-    Exclusive(Exclusive),
-    /// Each species' roster has its stacks.
-    Shared,
-}
 
 /// Who is where. Any system can read it as `Res<Grid>`; only the verbs of [`Actors`](crate::Actors) change it, and they
 /// keep it in step with the entities' components.
@@ -79,22 +55,29 @@ pub struct Grid {
     area: Area,
     /// Set if this is a copy of the cells around one tile, in which that tile's actors take their turns.
     tile: Option<Box<Tile>>,
-    seats: Vec<Seat>,
-    rosters: Vec<Roster>,
-    cells: Cells,
+    seats: Seats,
+    /// How many of the rosters are in use.
+    species: usize,
+    rosters: [Roster; Species::LIMIT],
+    /// Empty where cells are shared: there each species' roster has its stacks.
+    cells: Exclusive,
     vacancies: Option<Box<Vacancies>>,
     /// A bit for each species whose moves a plane, stacks or the vacancies may need to hear of. A look can build stacks.
     indexed: AtomicU32,
     living: u32,
     next_id: u64,
     dice: Dice,
-    vectors: Level,
-    /// Whether the grid is whole, small, bounded and exclusive, as the search among a few needs.
+    /// Whether the grid is whole, bounded and exclusive, as the search among a few needs.
     searches_few: bool,
-    /// Whose turn is next: a hint for speed, which changes no answer.
-    pub(crate) upcoming: Actor,
+    /// None or all. As a mask it costs the search no test of its own.
+    seats_without_vectors: u64,
+    vectors: Level,
+    pub(crate) turn: Turn,
+    /// While fewer than this live, an empty cell is found by just trying cells. It is 0 until that has been worked out.
+    roomy_below: u32,
     seed: u64,
-    tick: u64,
+    /// Atomic so that a tick can be ended and read with one look-up of the resource.
+    tick: AtomicU64,
     /// For worlds that are worked in tiles. `None` is all cores.
     pub(crate) threads: Option<usize>,
     pub(crate) pool: crate::actors::Pool,
@@ -113,18 +96,23 @@ impl Grid {
             tile: None,
             indexed: AtomicU32::new(0),
             threads: None,
-            seats: Vec::new(),
-            rosters: (0..species).map(|_| Roster::default()).collect(),
-            cells: Cells::Shared,
+            seats: Seats::default(),
+            species,
+            rosters: std::array::from_fn(|_| Roster::new()),
+            cells: Exclusive::default(),
             vacancies: None,
             living: 0,
             next_id: 1,
             dice: Dice::new(0),
-            vectors: Level::new(),
+
             searches_few: false,
-            upcoming: Actor(0),
+            seats_without_vectors: 0,
+            vectors: Level::new(),
+            turn: Turn::default(),
+            roomy_below: 0,
+
             seed: 0,
-            tick: 0,
+            tick: AtomicU64::new(0),
             pool,
             turns: Vec::new(),
         }
@@ -139,7 +127,7 @@ impl Grid {
     /// How many ticks have ended since the world began.
     #[inline]
     pub fn tick(&self) -> u64 {
-        self.tick
+        self.tick.load(Ordering::Relaxed)
     }
 
     /// The seed that the dice began with.
@@ -175,59 +163,58 @@ impl Grid {
     /// The living of a species or group, by species and then by slot.
     #[inline]
     pub fn actors(&self, group: impl Into<Group>) -> impl Iterator<Item = Actor> {
-        self.expect_whole("list");
-        self.members(group).flat_map(|species| self.roster(species).actors())
+        self.companies(group.into()).flat_map(Company::actors)
     }
 
     /// The cell of each of [`Grid::actors`].
     #[inline]
     pub fn cells(&self, group: impl Into<Group>) -> impl Iterator<Item = Cell> {
-        self.actors(group).map(|actor| self.cell(actor))
+        self.expect_whole("list");
+        self.members(group).flat_map(|species| self.roster(species).standing(&self.seats)).map(|(_, cell)| cell)
     }
 
     /// The living member of a species that has the lowest slot.
     #[inline]
     pub fn first(&self, species: Species) -> Option<Actor> {
         self.expect_whole("list");
-        self.roster(species).first()
+        self.roster(species).companies(&self.seats).find_map(|company| company.actors().next())
     }
 
     /// The dead of a species or group that lie where they [fell](crate::Actors::fell).
     pub fn remains(&self, group: impl Into<Group>) -> impl Iterator<Item = Actor> {
-        self.expect_whole("list");
-        let all = self.members(group).flat_map(|species| self.roster(species).actor_in_slot.iter().copied());
-        all.filter(|&actor| !self.is_alive(actor) && self.cell(actor) != Cell::NOWHERE)
+        let dead = self.companies(group.into()).flat_map(|living| living.others().actors());
+        dead.filter(|&actor| self.cell(actor) != Cell::NOWHERE)
     }
 
     /// Where an actor is, or [`Cell::NOWHERE`] once it has been removed.
     #[inline]
     pub fn cell(&self, actor: Actor) -> Cell {
-        self.seats[actor.seat()].cell
+        self.seats.cell(actor)
     }
 
     /// An actor's species.
     #[inline]
     pub fn species(&self, actor: Actor) -> Species {
-        self.seats[actor.seat()].species()
+        actor.species()
     }
 
     /// Whether an actor lives.
     #[inline]
     pub fn is_alive(&self, actor: Actor) -> bool {
-        self.seats[actor.seat()].is_alive()
+        self.seats.is_alive(actor)
     }
 
     /// The lasting name of an actor's life.
     #[inline]
     pub fn id(&self, actor: Actor) -> ActorId {
-        let seat = self.seats[actor.seat()];
-        ActorId { number: seat.number(), species: seat.species(), slot: seat.slot() }
+        self.tile.as_ref().map_or_else(|| self.seats.id(actor), |tile| tile.id(actor))
     }
 
     /// The actor with this id, while it lives or its remains lie on the grid.
     pub fn find(&self, id: ActorId) -> Option<Actor> {
         self.expect_whole("find");
-        let actor = *self.rosters.get(id.species.number())?.actor_in_slot.get(id.slot as usize)?;
+        let block = *self.rosters[id.species.number()].blocks.get(id.slot as usize / BLOCK)?;
+        let actor = self.seats.actor(block as usize * BLOCK + id.slot as usize % BLOCK);
         (self.id(actor) == id && self.cell(actor) != Cell::NOWHERE).then_some(actor)
     }
 
@@ -239,14 +226,14 @@ impl Grid {
 
     /// The actor that an entity is, if it is one.
     pub fn actor(&self, entity: Entity) -> Option<Actor> {
-        self.pool.actor(entity)
+        self.pool.seat(entity).map(|seat| self.in_seat(seat))
     }
 
     /// Ends a tick. `Simulation` calls this.
     #[doc(hidden)]
     #[inline]
-    pub fn end_tick(&mut self) {
-        self.tick += 1;
+    pub fn end_tick(&self) {
+        self.tick.store(self.tick() + 1, Ordering::Relaxed);
     }
 
     /// Starts the dice anew. `Simulation` calls this.
@@ -255,10 +242,11 @@ impl Grid {
         (self.seed, self.dice) = (seed, Dice::new(seed));
     }
 
-    /// Keeps to the instructions that every processor of this kind has. No run may differ for it.
+    /// Searches without vector code, and otherwise keeps to what every processor of this kind has.
+    /// No run may differ for it.
     #[doc(hidden)]
-    pub fn use_narrow_vectors(&mut self) {
-        self.vectors = Level::baseline();
+    pub fn avoid_vectors(&mut self) {
+        (self.vectors, self.seats_without_vectors) = (Level::baseline(), u64::MAX);
     }
 
     /// Says how many threads may work on tiles. `Simulation` calls this.
@@ -288,12 +276,32 @@ impl Grid {
 
     #[inline]
     pub(crate) fn members<G: Into<Group>>(&self, group: G) -> impl Iterator<Item = Species> + Clone + use<G> {
-        group.into().members(self.rosters.len())
+        group.into().members(self.species)
+    }
+
+    /// Every seat of a group, whether or not someone lives in it.
+    #[inline]
+    pub(crate) fn seated(&self, group: Group) -> impl Iterator<Item = Actor> {
+        self.companies(group).flat_map(|living| (0..BLOCK as u32).map(move |seat| living.first.later(seat)))
+    }
+
+    #[inline(always)]
+    fn companies(&self, group: Group) -> impl Iterator<Item = Company> {
+        self.expect_whole("list");
+        self.members(group).flat_map(|species| self.roster(species).companies(&self.seats))
     }
 
     #[inline]
     fn roster(&self, species: Species) -> &Roster {
-        self.rosters.get(species.number()).unwrap_or_else(|| undeclared(species))
+        self.expect_declared(species);
+        &self.rosters[species.number()]
+    }
+
+    #[inline(always)]
+    fn expect_declared(&self, species: Species) {
+        if species.number() >= self.species {
+            undeclared(species);
+        }
     }
 }
 

@@ -1,11 +1,11 @@
 //! The search for the nearest of a species.
 
 use super::{
-    Actor, Area, Cells, Grid,
+    Actor, Area, Grid,
+    bits::ones,
     few::FAR,
-    glance::{GLANCE_SEES, glance, one_of},
+    glance::{GLANCE_SEES, glance},
     plane::{FIRST_COLUMNS, Plane},
-    roster::ones,
 };
 use crate::{Cell, Shape, Sight, Species, dice::scramble};
 use std::{hint::select_unpredictable, ops::RangeInclusive};
@@ -15,34 +15,23 @@ impl Grid {
     /// and favour no direction.
     #[inline(always)]
     pub fn nearest(&mut self, seeker: Actor, species: Species, sight: Sight) -> Option<Cell> {
-        let (seat, luck) = (self.living_seat(seeker), self.dice.bits());
-        let (roster, is_own_kind) = (self.roster(species), seat.species() == species);
-        if let Some(slots) = roster.slots_of_few().filter(|_| self.searches_few) {
-            let among = slots & !u64::from(is_own_kind).wrapping_shl(seat.slot());
-            let (few, vectors) = (&mut self.rosters[species.number()].few, self.vectors);
-            let (squared, tied) = few.nearest(vectors, among, seat.cell);
-            let nearest = few.cell(one_of(tied, luck));
-            if let Some(next) = self.seats.get(self.upcoming.seat()).filter(|_| !is_own_kind) {
-                few.foresee(vectors, slots, next.cell);
-            }
-            if squared < sight.squared.min(FAR) {
-                return Some(nearest);
-            } else if sight.squared <= FAR || among == 0 {
+        let (from, is_own_kind) = (self.living_cell(seeker), seeker.species() == species);
+        if !is_own_kind && let Some(found) = self.nearest_of_few(from, species) {
+            if found.squared < sight.squared.min(FAR) {
+                return Some(found.cell);
+            } else if sight.squared <= FAR {
                 return None;
             }
         }
-        self.nearest_of_many(seat.cell, species, sight, is_own_kind, luck)
+        self.nearest_of_many(from, species, sight, is_own_kind)
     }
 
-    #[inline(never)]
-    fn nearest_of_many(
-        &mut self,
-        from: Cell,
-        species: Species,
-        sight: Sight,
-        is_own_kind: bool,
-        luck: u64,
-    ) -> Option<Cell> {
+    #[cold]
+    fn nearest_of_many(&mut self, from: Cell, species: Species, sight: Sight, is_own_kind: bool) -> Option<Cell> {
+        if self.count(species) == 0 {
+            return None;
+        }
+        let luck = self.dice.bits();
         let ignores_own_cell = is_own_kind && self.count_on(from, species) == 1;
         if self.roster(species).plane.is_none() {
             self.build_plane(species);
@@ -66,12 +55,12 @@ impl Grid {
             // Only the stacks can tell when the last of a species has left a cell.
             self.stacks(species);
         }
-        let mut plane = self.rosters[species.number()].spare_plane.take().unwrap_or_else(|| Plane::new(self.area));
-        match &self.cells {
-            Cells::Exclusive(cells) if self.tile.is_some() || self.count(species) > self.shape.area() / 64 => {
-                plane.copy(cells, self.area, species)
-            }
-            _ => self.actors(species).for_each(|actor| plane.set(self.cell(actor), true)),
+        let mut plane =
+            self.rosters[species.number()].spare_plane.take().unwrap_or_else(|| Box::new(Plane::new(self.area)));
+        if !self.shape.is_shared() && (self.is_tile() || self.count(species) > self.shape.area() / 64) {
+            plane.copy(&self.cells, self.area, species);
+        } else {
+            self.cells(species).for_each(|cell| plane.set(cell, true));
         }
         self.rosters[species.number()].plane = Some(plane);
         *self.indexed.get_mut() |= 1 << species.number();
@@ -104,7 +93,7 @@ impl Grid {
         loop {
             let windows = |side: u32| (2 * reach + 1).min(side).div_ceil(8);
             if self.tile.is_none() && roster.cost_of_a_pass() <= 4 * windows(shape.rows()) * windows(shape.cols()) {
-                roster.actors().for_each(|actor| best.consider(self.cell(actor)));
+                self.cells(species).for_each(|cell| best.consider(cell));
                 break;
             }
             best.search(plane, reach as i32);

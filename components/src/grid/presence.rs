@@ -1,29 +1,28 @@
 //! Where one species is, for rules that ask about many cells in a row.
 
-use super::{Actor, Grid, roster::ones};
-use crate::{Cell, Dice, Offset, Shape, Species};
+use super::{Actor, Grid, bits::ones};
+use crate::{Cell, Dice, Offset, Shape, Species, shape::from_corner};
+use std::hint::select_unpredictable;
 
 /// Whether a species is on each of a bounded grid's shared cells: [`Grid::count_on`] with its look-ups made once.
 #[derive(Clone, Copy)]
 pub struct Presence<'a> {
     shape: Shape,
-    tops: &'a [[u32; 2]],
+    occupied: &'a [bool],
 }
 
 impl Presence<'_> {
-    /// Where an offset leads, and whether that is on the grid and free of the species. If it is not on the grid, the
-    /// cell means nothing.
+    /// Where an offset leads from a cell of the grid, and whether that is on the grid and free of the species. If it is
+    /// not on the grid, the cell means nothing.
     #[inline(always)]
     pub fn step(&self, from: Cell, offset: Offset) -> (Cell, bool) {
-        let (row, col) = (from.row().wrapping_add(offset.rows), from.col().wrapping_add(offset.cols));
-        let (above, before) = (row.wrapping_sub(1) as u32, col.wrapping_sub(1) as u32);
-        let is_on_the_grid = (above < self.shape.rows()) & (before < self.shape.cols());
-        let index = std::hint::select_unpredictable(
-            is_on_the_grid,
-            above.wrapping_mul(self.shape.cols()).wrapping_add(before),
-            0,
-        );
-        (Cell::near(row, col), is_on_the_grid & (self.tops[index as usize][1] == 0))
+        let side = Shape::MAX_SIDE as i32;
+        let is_short = ((offset.rows.wrapping_add(side) | offset.cols.wrapping_add(side)) as u32) < 2 * Shape::MAX_SIDE;
+        let to = Cell::from_bits(from.bits().wrapping_add(offset.bits()));
+        let (above, before) = from_corner(to);
+        let (index, last) = ((above * self.shape.cols() + before) as usize, self.occupied.len() - 1);
+        let index = select_unpredictable(is_short & (before < self.shape.cols()), index, last);
+        (to, !self.occupied[select_unpredictable(index < last, index, last)])
     }
 }
 
@@ -35,10 +34,10 @@ impl Grid {
             self.shape.is_shared() && !self.shape.wraps(),
             "this needs a bounded grid of shared cells: use `count_on`"
         );
-        Presence { shape: self.shape, tops: &self.stacks(species).tops }
+        Presence { shape: self.shape, occupied: &self.stacks(species).occupied }
     }
 
-    /// Moves each of a species on a grid of shared cells, and tells `moved` of each.
+    /// Moves each of a species on a grid of shared cells as a rule says, and tells `moved` of each.
     #[inline(always)]
     pub(crate) fn move_each(
         &mut self,
@@ -49,21 +48,30 @@ impl Grid {
     ) {
         assert!(species != among, "a species cannot `move_each` among itself: use `each`");
         self.presence(among);
+        self.unindex(species);
+        let stacks = self.rosters[among.number()].stacks.get().expect("they were built just now");
+        let presence = Presence { shape: self.shape, occupied: &stacks.occupied };
+        // A copy can stay in a register.
+        let mut dice = self.dice.clone();
+        for &block in &self.rosters[species.number()].blocks {
+            let (living, cells) = (self.seats.company(block), self.seats.cells_of_mut(block));
+            for bit in ones(living.seats) {
+                let to = rule(&presence, &mut dice, Cell::from_bits(cells[bit as usize]));
+                assert!(presence.shape.place(to).is_some(), "a rule moved an actor off the grid");
+                cells[bit as usize] = to.bits();
+                moved(living.first.later(bit), to);
+            }
+        }
+        self.dice = dice;
+    }
+
+    /// Drops every index that a move of the species would have to tell.
+    #[inline(always)]
+    pub(super) fn unindex(&mut self, species: Species) {
+        self.expect_declared(species);
         if self.is_indexed(species) {
             self.vacancies = None;
             self.forget_indexes(species.into());
         }
-        let (movers, stacks) = (&self.rosters[species.number()], self.rosters[among.number()].stacks.get());
-        let presence = Presence { shape: self.shape, tops: &stacks.expect("they were built just now").tops };
-        let (seats, mut dice) = (&mut self.seats[..], self.dice.clone());
-        for (run, taken) in movers.runs() {
-            for actor in ones(taken).map(|bit| run[bit as usize]) {
-                let seat = &mut seats[actor.seat()];
-                seat.cell = rule(&presence, &mut dice, seat.cell);
-                assert!(presence.shape.contains(seat.cell), "a rule moved an actor off the grid");
-                moved(actor, seat.cell);
-            }
-        }
-        self.dice = dice;
     }
 }

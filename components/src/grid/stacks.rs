@@ -3,50 +3,59 @@
 //! A species is indexed when someone first asks where its members are, and forgotten when they all take their turns.
 //! So a species that nobody looks for while it moves costs nothing to move, and no phase pays for more than one pass.
 
-use super::{Actor, Grid};
-use crate::{Cell, Group, Shape, Species, prefetch};
+use super::{Actor, Grid, bits::ones, seats::BLOCK};
+use crate::{Cell, Group, Species, dice::split};
 use std::sync::{Mutex, OnceLock, atomic::Ordering};
 
 #[derive(Default)]
 pub(super) struct LazyStacks {
-    built: OnceLock<Stacks>,
+    built: OnceLock<Box<Stacks>>,
     /// Emptied stacks, kept to save an allocation.
-    spare: Mutex<Stacks>,
+    spare: Mutex<Option<Box<Stacks>>>,
 }
 
-/// Who of one species is on each cell. A stack is a list of slots from the highest down, an order that does not depend
+/// Who of one species is on each cell. A stack is a list of seats from the highest down, an order that does not depend
 /// on who came first.
 #[derive(Default)]
 pub(super) struct Stacks {
-    /// For each cell in reading order, the link to its top slot and its height.
-    pub(super) tops: Vec<[u32; 2]>,
-    /// For each link, the next one down. A link is a slot plus one, and 0 is the end.
+    /// For each cell in reading order, whether anyone is there. Most looks need no more, and nor does emptying.
+    /// One more, always true, stands for all that is off the grid.
+    pub(super) occupied: Vec<bool>,
+    /// For each occupied cell, the link to its top seat and its height.
+    tops: Vec<[u32; 2]>,
+    /// For each link, the next one down. A link is a seat plus one, and 0 is the end.
     below: Vec<u32>,
 }
 
 impl LazyStacks {
     #[inline(always)]
     pub(super) fn get(&self) -> Option<&Stacks> {
-        self.built.get()
-    }
-
-    #[inline(always)]
-    pub(super) fn prefetch(&self, shape: Shape, cell: Cell) {
-        for (stacks, rows) in self.built.get().into_iter().flat_map(|stacks| [-1, 0, 1].map(|rows| (stacks, rows))) {
-            prefetch(&stacks.tops, shape.index(Cell::near(cell.row() + rows, cell.col())));
-        }
+        self.built.get().map(Box::as_ref)
     }
 
     #[inline(always)]
     pub(super) fn built(&mut self) -> Option<&mut Stacks> {
-        self.built.get_mut()
+        self.built.get_mut().map(Box::as_mut)
     }
 }
 
 impl Stacks {
     #[inline(always)]
+    fn top(&self, index: usize) -> [u32; 2] {
+        if self.occupied[index] { self.tops[index] } else { [0; 2] }
+    }
+
+    #[inline(always)]
     pub(super) fn height(&self, index: usize) -> u32 {
-        self.tops[index][1]
+        self.top(index)[1]
+    }
+
+    /// One of those on an occupied cell.
+    #[inline(always)]
+    pub(super) fn pick(&self, index: usize, species: Species, luck: u64) -> Actor {
+        let [top, height] = self.tops[index];
+        let link = (0..split(luck, height).0).fold(top, |link, _| self.below[link as usize]);
+        Actor::new(link as usize - 1, species)
     }
 
     /// The place in a cell's list that holds `link`, or where it belongs.
@@ -62,80 +71,96 @@ impl Stacks {
         &mut self.below[above as usize]
     }
 
-    /// Returns the stack's new height.
-    pub(super) fn insert(&mut self, index: usize, slot: u32) -> u32 {
-        let link = slot + 1;
-        if self.below.len() <= link as usize {
-            self.below.resize(link as usize + 1, 0);
+    /// Returns whether the cell is occupied, which it is.
+    pub(super) fn insert(&mut self, index: usize, actor: Actor) -> bool {
+        let (link, [top, height]) = (actor.seat() + 1, self.top(index));
+        if self.below.len() <= link {
+            self.below.resize(link + 1, 0);
         }
-        self.below[link as usize] = std::mem::replace(self.place_of(index, link), link);
-        self.tops[index][1] += 1;
-        self.height(index)
+        (self.occupied[index], self.tops[index]) = (true, [top, height + 1]);
+        self.below[link] = std::mem::replace(self.place_of(index, link as u32), link as u32);
+        true
     }
 
-    /// Returns the stack's new height.
-    pub(super) fn remove(&mut self, index: usize, slot: u32) -> u32 {
-        *self.place_of(index, slot + 1) = self.below[slot as usize + 1];
+    /// Returns whether the cell is still occupied.
+    #[inline(always)]
+    pub(super) fn remove(&mut self, index: usize, actor: Actor) -> bool {
+        *self.place_of(index, actor.seat() as u32 + 1) = self.below[actor.seat() + 1];
         self.tops[index][1] -= 1;
-        self.height(index)
+        self.occupied[index] = self.tops[index][1] > 0;
+        self.occupied[index]
     }
 }
 
 impl Grid {
     #[inline(always)]
     pub(super) fn stacks(&self, species: Species) -> &Stacks {
-        self.roster(species).stacks.built.get_or_init(|| self.build_stacks(species))
+        self.rosters[species.number()].stacks.get().unwrap_or_else(|| self.new_stacks(species))
     }
 
-    /// Who of a species is on a cell of the grid.
+    #[cold]
+    fn new_stacks(&self, species: Species) -> &Stacks {
+        self.rosters[species.number()].stacks.built.get_or_init(|| self.build_stacks(species))
+    }
+
+    /// Who of a species is on the cell at a place in reading order.
     #[inline(always)]
-    pub(super) fn stack(&self, species: Species, cell: Cell) -> impl Iterator<Item = Actor> {
-        let (stacks, roster) = (self.stacks(species), self.roster(species));
-        let mut link = stacks.tops[self.shape.index(cell)][0] as usize;
+    pub(super) fn stack(&self, species: Species, index: usize) -> impl Iterator<Item = Actor> {
+        let stacks = self.stacks(species);
+        let mut link = stacks.top(index)[0] as usize;
         std::iter::from_fn(move || {
-            let actor = roster.actor_in_slot[link.checked_sub(1)?];
+            let actor = Actor::new(link.checked_sub(1)?, species);
             link = stacks.below[link] as usize;
             Some(actor)
         })
     }
 
-    #[inline(never)]
-    fn build_stacks(&self, species: Species) -> Stacks {
-        let (shape, roster, seats) = (self.shape, self.roster(species), &self.seats[..]);
+    fn build_stacks(&self, species: Species) -> Box<Stacks> {
+        let (shape, roster, area) = (self.shape, self.roster(species), self.shape.area() as usize);
         self.indexed.fetch_or(1 << species.number(), Ordering::Relaxed);
-        let mut stacks = roster.stacks.spare.lock().map(|mut spare| std::mem::take(&mut *spare)).unwrap_or_default();
-        if stacks.tops.is_empty() {
-            stacks.tops = vec![[0; 2]; shape.area() as usize];
-        }
-        stacks.below.resize(roster.actor_in_slot.len() + 1, 0);
-        let (tops, below) = (&mut stacks.tops[..], &mut stacks.below[..]);
-        roster.actors().for_each(|actor| {
-            let seat = seats[actor.seat()];
-            let (link, [top, height]) = (seat.slot() + 1, &mut tops[shape.index(seat.cell)]);
-            (below[link as usize], *top, *height) = (*top, link, *height + 1);
+        let spare = roster.stacks.spare.lock().ok().and_then(|mut spare| spare.take());
+        let mut stacks = spare.unwrap_or_else(|| {
+            Box::new(Stacks { occupied: vec![false; area + 1], tops: vec![[0; 2]; area], below: vec![] })
         });
+        stacks.occupied[area] = true;
+        stacks.below.resize(self.seats.len() + 1, 0);
+        let (occupied, tops, below) = (&mut stacks.occupied[..area], &mut stacks.tops[..area], &mut stacks.below[..]);
+        for &block in &roster.blocks {
+            let (living, cells) = (self.seats.company(block), self.seats.cells_of(block));
+            let first = living.first.seat() + 1;
+            let below = &mut below[first..first + BLOCK];
+            for bit in ones(living.seats).map(|bit| bit as usize) {
+                let index = shape.index(Cell::from_bits(cells[bit]));
+                let known = u32::from(occupied[index]).wrapping_neg();
+                let [top, height] = &mut tops[index];
+                (below[bit], *top, *height, occupied[index]) =
+                    (*top & known, (first + bit) as u32, (*height & known) + 1, true);
+            }
+        }
         stacks
     }
 
     /// Drops what would be dearer to keep up through a group's turns than to build again.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn forget_indexes(&mut self, group: Group) {
-        for species in self.members(group) {
-            if !self.is_indexed(species) {
-                continue;
-            }
-            let roster = &mut self.rosters[species.number()];
-            if self.shape.is_shared() || self.searches_few && roster.slots_of_few().is_some() {
-                roster.forget_plane(&self.seats);
-                *self.indexed.get_mut() &= !(u32::from(self.vacancies.is_none()) << species.number());
-            }
-            let Some(mut stacks) = roster.stacks.built.take() else { continue };
-            if self.shape.area() / 32 <= roster.living {
-                stacks.tops.fill([0; 2]);
-            } else {
-                roster.actors().for_each(|actor| stacks.tops[self.shape.index(self.seats[actor.seat()].cell)] = [0; 2]);
-            }
-            roster.stacks.spare = Mutex::new(stacks);
+        if *self.indexed.get_mut() & group.bits() != 0 {
+            self.members(group).for_each(|species| self.forget_indexes_of(species));
         }
+    }
+
+    #[inline(never)]
+    fn forget_indexes_of(&mut self, species: Species) {
+        let roster = &mut self.rosters[species.number()];
+        if self.shape.is_shared() || self.searches_few && roster.only_block().is_some() {
+            roster.forget_plane(&self.seats);
+            *self.indexed.get_mut() &= !(u32::from(self.vacancies.is_none()) << species.number());
+        }
+        let Some(mut stacks) = roster.stacks.built.take() else { return };
+        if self.shape.area() / 256 <= roster.living {
+            stacks.occupied.fill(false);
+        } else {
+            roster.standing(&self.seats).for_each(|(_, cell)| stacks.occupied[self.shape.index(cell)] = false);
+        }
+        roster.stacks.spare = Mutex::new(Some(stacks));
     }
 }

@@ -1,21 +1,28 @@
 //! A copy of the cells in and around one tile, on which the ordinary verbs work as they do on the whole grid.
 //!
-//! The copy has the world's coordinates and the actors' own ids. Its seats are its own: the guests first, in reading
+//! The copy has the world's coordinates. Its seats are its own: the guests first, in reading
 //! order, and then whoever is born in it.
 
 use super::{
-    Actor, Area, Cells, Grid,
-    exclusive::{Exclusive, STRANGER},
-    roster::{Seat, ones},
+    Actor, ActorId, Area, Grid,
+    bits::ones,
+    exclusive::STRANGER,
+    seats::{LAST_ID, Names},
 };
 use crate::{Cell, Dice, Group, Sight, Species, actors::Pool, prefetch, with_ahead};
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
+    sync::Arc,
+};
 
 #[derive(Default)]
 pub(super) struct Tile {
     reach: u32,
+    names: Arc<Names>,
     /// Each guest in the whole world, and the cell that it was found on.
     guests: Vec<Actor>,
     found_on: Vec<Cell>,
+    newborns: Vec<Actor>,
     /// The eaten of each species when the copy was made.
     eaten: Vec<u64>,
 }
@@ -27,7 +34,25 @@ pub(crate) struct Birth<C> {
     pub components: C,
 }
 
+/// A guest that has moved or died.
+#[derive(Clone, Copy)]
+pub(crate) struct Change {
+    guest: Actor,
+    from: Cell,
+    to: Cell,
+    is_alive: bool,
+}
+
 impl Tile {
+    /// A newborn's is not yet its lasting one.
+    #[inline]
+    pub(super) fn id(&self, actor: Actor) -> ActorId {
+        match self.guests.get(actor.seat()) {
+            Some(&guest) => self.names.id(guest),
+            None => ActorId { number: LAST_ID + actor.seat() as u64, species: actor.species(), slot: 0 },
+        }
+    }
+
     #[inline]
     pub(super) fn expect_sight(&self, sight: Sight) {
         assert!(sight.squared <= (self.reach + 1).pow(2), "a turn in a tile looked beyond its `Reach`: widen that");
@@ -36,17 +61,24 @@ impl Tile {
 
 impl Grid {
     /// A grid to copy tiles of this one into, with the numbers that it has now.
-    pub(crate) fn workshop(&self, reach: u32) -> Self {
-        let mut copy = Self::new(Pool::none(), self.rosters.len());
-        (copy.shape, copy.seed, copy.tick, copy.vectors) = (self.shape, self.seed, self.tick, self.vectors);
-        (copy.tile, copy.cells) =
-            (Some(Box::new(Tile { reach, ..Tile::default() })), Cells::Exclusive(Exclusive::default()));
+    pub(crate) fn workshop(&self, reach: u32, names: Arc<Names>) -> Self {
+        let mut copy = Self::new(Pool::none(), self.species);
+        (copy.shape, copy.seed, copy.tick) = (self.shape, self.seed, self.tick().into());
+        copy.tile = Some(Box::new(Tile { reach, names, ..Tile::default() }));
         copy
+    }
+
+    /// Runs tiles with the names of the actors, which are too dear to copy for the few turns that ask for one.
+    pub(crate) fn lending_names<R>(&mut self, work: impl FnOnce(&mut Self, &Arc<Names>) -> R) -> R {
+        let names = Arc::new(self.seats.lend_names());
+        let result = catch_unwind(AssertUnwindSafe(|| work(self, &names)));
+        self.seats.take_back(Arc::into_inner(names).expect("the tiles are gone"));
+        result.unwrap_or_else(|panic| resume_unwind(panic))
     }
 
     /// What every tile of one round takes the world's numbers to be: the living and the eaten of each species.
     pub(crate) fn tallies(&self) -> Vec<(u32, u64)> {
-        self.rosters.iter().map(|roster| (roster.living, roster.eaten)).collect()
+        self.rosters[..self.species].iter().map(|roster| (roster.living, roster.eaten)).collect()
     }
 
     /// The most of a species that could be born now.
@@ -75,15 +107,12 @@ impl Grid {
         dice: Dice,
     ) {
         self.forget_all_indexes();
-        let (Some(tile), Cells::Exclusive(cells), Cells::Exclusive(all)) =
-            (&mut self.tile, &mut self.cells, &world.cells)
-        else {
-            return;
-        };
+        let (Some(tile), cells, all) = (&mut self.tile, &mut self.cells, &world.cells) else { return };
         cells.clear(area);
         cells.occupants.fill(STRANGER);
         tile.guests.clear();
         tile.found_on.clear();
+        tile.newborns.clear();
         let (cols, seated) = (area.cols as usize, world.members(seated));
         for row in area.row_numbers() {
             let (from, to) = (all.place(Cell::near(row, area.left)), cells.place(Cell::near(row, area.left)));
@@ -98,74 +127,68 @@ impl Grid {
                 for col in
                     ones(found & u64::MAX >> 64usize.saturating_sub(cols - first)).map(|bit| first + bit as usize)
                 {
-                    cells.occupants[to + col] = tile.guests.len() as u32;
-                    tile.guests.push(Actor(all.occupants[from + col]));
+                    let guest = Actor(all.occupants[from + col]);
+                    cells.occupants[to + col] = Actor::new(tile.guests.len(), guest.species()).0;
+                    tile.guests.push(guest);
                     tile.found_on.push(Cell::near(row, area.left + col as i32));
                 }
             }
         }
-        self.seats.clear();
-        self.seats.extend(with_ahead(&tile.guests).map(|(guest, &ahead)| {
-            world.prefetch_seat(ahead);
-            world.seats[guest.seat()]
-        }));
+        self.seats.replace(&tile.found_on);
         tile.eaten = tallies.iter().map(|tally| tally.1).collect();
         for ((roster, &(living, eaten)), births) in self.rosters.iter_mut().zip(tallies).zip(births) {
             (roster.living, roster.eaten, roster.most) = (living, eaten, living + births);
         }
-        (self.area, self.dice, self.living, self.next_id) =
-            (area, dice, tallies.iter().map(|tally| tally.0).sum(), Seat::LAST_ID);
+        (self.area, self.dice, self.living) = (area, dice, tallies.iter().map(|tally| tally.0).sum());
     }
 
     /// The guest that an actor of the world is, if it is still on the cell where the phase found it.
     #[inline]
     pub(crate) fn guest_on(&self, cell: Cell, actor: Actor) -> Option<Actor> {
-        let Cells::Exclusive(cells) = &self.cells else { return None };
-        let seat = cells.occupants[cells.place(cell)];
-        (self.guests().get(seat as usize) == Some(&actor)).then_some(Actor(seat))
+        let here = Actor(self.cells.occupants[self.cells.place(cell)]);
+        (self.guests().get(here.seat()) == Some(&actor)).then_some(here)
     }
 
     /// With no cell, the newborn gets one when the phase ends.
-    #[inline(never)]
+    #[cold]
     pub(super) fn add_in_tile(&mut self, species: Species, cell: Cell) -> Actor {
-        let (actor, seat) = (Actor::in_seat(self.seats.len()), Seat::new(self.next_id, cell, species, 0));
-        self.seats.push(seat);
+        let actor = Actor::new(self.seats.len(), species);
+        self.seats.push(cell);
         self.rosters[species.number()].living += 1;
-        (self.living, self.next_id) = (self.living + 1, self.next_id + 1);
-        if let (Cells::Exclusive(cells), false) = (&mut self.cells, cell == Cell::NOWHERE) {
-            cells.put(actor, species, cells.place(cell));
-            self.note(seat, true);
+
+        self.tile.iter_mut().for_each(|tile| tile.newborns.push(actor));
+        match cell {
+            Cell::NOWHERE => self.living += 1,
+            _ => self.enter(actor, cell),
         }
         actor
     }
 
-    /// Each guest that has moved or died, with where it was and its seat now.
-    pub(crate) fn changed_guests(&self) -> impl Iterator<Item = (Actor, Cell, Seat)> {
+    pub(crate) fn changed_guests(&self) -> impl Iterator<Item = Change> {
         let found_on = self.tile.iter().flat_map(|tile| &tile.found_on);
-        let guests = self.guests().iter().zip(found_on).zip(&self.seats);
-        guests
-            .map(|((&guest, &from), &seat)| (guest, from, seat))
-            .filter(|(_, from, seat)| seat.cell != *from || !seat.is_alive())
+        let changes = self.guests().iter().zip(found_on).enumerate().map(|(seat, (&guest, &from))| {
+            let here = Actor::new(seat, guest.species());
+            Change { guest, from, to: self.cell(here), is_alive: self.is_alive(here) }
+        });
+        changes.filter(|change| change.to != change.from || !change.is_alive)
     }
 
     /// Takes over the moves and the deaths of a tile.
-    pub(crate) fn adopt_tile(&mut self, copy: &Self, changes: &[(Actor, Cell, Seat)]) {
-        let Cells::Exclusive(cells) = &mut self.cells else { return };
+    pub(crate) fn adopt_tile(&mut self, copy: &Self, changes: &[Change]) {
         let reach = copy.tile.as_ref().map_or(0, |tile| tile.reach);
-        for &(_, from, seat) in changes {
-            let gone = (seat.cell - from).rows.unsigned_abs().max((seat.cell - from).cols.unsigned_abs());
-            assert!(gone <= reach || !seat.is_alive(), "a turn in a tile went beyond its `Reach`: widen that");
-            cells.take(from);
+        for &Change { from, to, is_alive, .. } in changes {
+            let gone = (to - from).rows.unsigned_abs().max((to - from).cols.unsigned_abs());
+            assert!(gone <= reach || !is_alive, "a turn in a tile went beyond its `Reach`: widen that");
+            self.cells.take(from);
         }
-        for (&(guest, _, seat), &(ahead, _, next)) in with_ahead(changes) {
-            prefetch(&self.seats, ahead.seat());
-            self.seats[guest.seat()] = seat;
-            if seat.is_alive() {
-                prefetch(&cells.occupants, cells.place(next.cell));
-                cells.put(guest, seat.species(), cells.place(seat.cell));
+        for (&Change { guest, to, is_alive, .. }, ahead) in with_ahead(changes) {
+            self.seats.prefetch_cell(ahead.guest);
+            if is_alive {
+                prefetch(&self.cells.occupants, self.cells.place(ahead.to));
+                self.seats.set_cell(guest, to);
+                self.cells.put(guest, self.cells.place(to));
             } else {
-                self.rosters[seat.species().number()].free(seat.slot());
-                self.living -= 1;
+                self.strike_off(guest, to, false);
             }
         }
         let before = copy.tile.iter().flat_map(|tile| &tile.eaten);
@@ -178,7 +201,7 @@ impl Grid {
 
     /// The living who were born in this tile.
     pub(crate) fn newborns(&self) -> impl Iterator<Item = Actor> {
-        (self.guests().len()..self.seats.len()).map(Actor::in_seat).filter(|&actor| self.is_alive(actor))
+        self.tile.iter().flat_map(|tile| &tile.newborns).copied().filter(|&actor| self.is_alive(actor))
     }
 
     #[inline(always)]

@@ -1,11 +1,11 @@
 //! Drawing a random cell, or a random empty one however few are left.
 
 use super::{
-    Cells, Grid,
+    Grid,
+    bits::ones,
     exclusive::{EMPTY, Exclusive},
-    roster::ones,
 };
-use crate::{Cell, Dice, Group, Neighbourhood, Shape, dice::split, prefetch};
+use crate::{Cell, Dice, Group, Neighbourhood, Offset, Shape, dice::split, prefetch};
 
 /// With fewer than one cell in this many empty, counting beats trying cells at random.
 const SCARCE: u32 = 16;
@@ -69,7 +69,7 @@ impl Vacancies {
 fn random_cell(shape: Shape, bits: u64) -> (Cell, u64) {
     let (row, bits) = split(bits, shape.rows());
     let (col, bits) = split(bits, shape.cols());
-    (Cell::near(row as i32 + 1, col as i32 + 1), bits)
+    (Cell::from_bits(Cell::near(1, 1).bits() + Offset::new(row as i32, col as i32).bits()), bits)
 }
 
 /// Asks for the cells that the dice will come to a few draws from now.
@@ -92,26 +92,72 @@ impl Grid {
     /// A cell with nobody on it, each as likely as another, or `None` if the grid is full.
     #[inline(always)]
     pub fn random_empty_cell(&mut self) -> Option<Cell> {
+        if self.living < self.roomy_below { Some(self.tried_empty_cell()) } else { self.empty_cell_any_way() }
+    }
+
+    /// A cell with room for a newborn, or in a tile [`Cell::NOWHERE`].
+    #[inline(always)]
+    pub(crate) fn random_room(&mut self) -> Option<Cell> {
+        if self.living < self.roomy_below {
+            Some(self.tried_empty_cell())
+        } else if self.shape.is_shared() {
+            Some(self.random_cell())
+        } else if self.is_tile() {
+            Some(Cell::NOWHERE)
+        } else if self.shape.area() > LARGE {
+            self.birthplace()
+        } else {
+            self.empty_cell_any_way()
+        }
+    }
+
+    /// In a large world a newborn's first tries come from dice of its own, so that those of later ones can be asked of
+    /// memory long before they are needed.
+    #[inline(never)]
+    fn birthplace(&mut self) -> Option<Cell> {
+        let tries = |later: u64| {
+            let (first, rest) = random_cell(self.shape, Dice::keyed(self.seed, !(self.next_id + later)).bits());
+            [first, random_cell(self.shape, rest).0]
+        };
+        let (soon, later) = (tries(8), self.cells.place(tries(16)[0]));
+        prefetch(&self.cells.contents, later);
+        prefetch(&self.cells.occupants, later);
+        let soon = self.cells.place(soon[usize::from(self.cells.content(soon[0]) != EMPTY)]);
+        prefetch(&self.cells.contents, soon);
+        prefetch(&self.cells.occupants, soon);
+        tries(0).into_iter().find(|&cell| self.cells.content(cell) == EMPTY).or_else(|| self.empty_cell_any_way())
+    }
+
+    #[cold]
+    fn empty_cell_any_way(&mut self) -> Option<Cell> {
         self.expect_whole("make room for");
-        let (shape, empty) = (self.shape, self.shape.area().saturating_sub(self.living));
-        let Cells::Exclusive(cells) = &self.cells else { return self.counted_empty_cell() };
-        if empty <= shape.area() / SCARCE {
+        let (shape, area) = (self.shape, self.shape.area());
+        let roomy_below = if shape.is_shared() { 0 } else { area - area / SCARCE };
+        if self.living >= roomy_below {
+            self.roomy_below = 0;
             return self.counted_empty_cell();
         }
         // The margin keeps a world on the brink from building the tree again and again.
-        if self.vacancies.is_some() && empty > 2 * shape.area() / SCARCE {
+        if self.vacancies.is_some() && area - self.living > 2 * area / SCARCE {
             self.vacancies = None;
         }
-        if shape.area() > LARGE {
-            scout(cells, shape, self.dice.clone());
+        if area > LARGE {
+            scout(&self.cells, shape, self.dice.clone());
+        } else if self.vacancies.is_none() {
+            self.roomy_below = roomy_below;
         }
+        Some(self.tried_empty_cell())
+    }
+
+    #[inline(always)]
+    fn tried_empty_cell(&mut self) -> Cell {
         loop {
             // Two tries at a time, because a second try costs less than a branch that goes the wrong way.
-            let (first, rest) = random_cell(shape, self.dice.bits());
-            let (second, _) = random_cell(shape, rest);
-            let cell = std::hint::select_unpredictable(cells.content(first) == EMPTY, first, second);
-            if cells.content(cell) == EMPTY {
-                return Some(cell);
+            let (first, rest) = random_cell(self.shape, self.dice.bits());
+            let (second, _) = random_cell(self.shape, rest);
+            let (on_first, on_second) = (self.cells.content(first), self.cells.content(second));
+            if on_first.min(on_second) == EMPTY {
+                return std::hint::select_unpredictable(on_first == EMPTY, first, second);
             }
         }
     }
@@ -129,7 +175,7 @@ impl Grid {
     fn counted_empty_cell(&mut self) -> Option<Cell> {
         let vacancies = self.vacancies.take().unwrap_or_else(|| {
             self.indexed = u32::MAX.into();
-            Box::new(Vacancies::new(self.shape, self.actors(Group::ALL).map(|actor| self.cell(actor))))
+            Box::new(Vacancies::new(self.shape, self.cells(Group::ALL)))
         });
         let index = vacancies.nth(self.dice.below(vacancies.total));
         self.vacancies = Some(vacancies);

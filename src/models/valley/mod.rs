@@ -55,7 +55,7 @@ impl Model for Valley {
         dealt.then_some(()).ok_or_else(|| Error::invalid("the valley has no room for a penguin"))
     }
 
-    #[inline]
+    #[inline(always)]
     fn admit(&self, valley: &Grid, species: Species, cell: Cell, (health,): &Dweller) -> Result<(), &'static str> {
         let player = living_player(valley);
         Err(if valley.count_on(cell, PROTRUSION) > 0 {

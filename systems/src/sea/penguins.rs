@@ -12,7 +12,7 @@ pub fn move_penguins(mut sea: Stage<Swimmer>, rules: Res<Sea>) {
     let sight = Sight::closer_than(rules.sight);
     let alarm = (rules.flee_within > 0.0).then(|| Sight::closer_than(rules.flee_within).min(sight));
     let (rules, reach) = (&*rules, rules.reach((rules.sight as u32).max(Health::FULL.get() / HEALTH_A_STEP)));
-    sea.each_within(reach.meeting(FISH), PENGUIN, rules.turn_order, |sea, penguin| {
+    sea.each_within(reach.meeting(FISH), PENGUIN, rules.turn_order, move |sea, penguin| {
         let mut health = breed(sea, *sea.get(penguin), rules);
         if health.get() > 0 {
             let aim = look(sea, penguin, sight, alarm);

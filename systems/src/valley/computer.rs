@@ -1,8 +1,9 @@
 //! The computer players.
 
-use super::{Move, Orders, PENGUINS, PROTRUSION, Play, Throw, Valley, expert, ground::Ground};
-use floe_components::{Actor, Cell, Dice, Grid, Health, Offset, Presence};
+use super::{Direction, Move, Orders, PENGUINS, PROTRUSION, Play, Throw, Valley, expert, ground::Ground};
+use floe_components::{Actor, Cell, Dice, Grid, Health, Offset, Presence, Sight};
 use serde::{Deserialize, Serialize};
+use std::hint::select_unpredictable;
 
 /// Who decides where no person or script does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,14 +57,23 @@ impl Player {
 /// Stands unless a step is strictly safer, and prefers north, east, south, west. A cell is as dangerous as the number
 /// of penguins beside it, and fatal with one on it.
 fn safest_move(board: &Board) -> Move {
-    // Penguins by their offset from the player. The last row and column take all who are too far off to matter.
-    let mut near = [[0u32; 8]; 6];
-    let place = |way: Offset| (((way.rows + 2) as u32).min(5) as usize, ((way.cols + 2) as u32).min(5) as usize);
-    board.grid.cells(PENGUINS).map(|cell| place(cell - board.player)).for_each(|(row, col)| near[row][col] += 1);
-    let danger = |step: Move| {
-        let (row, col) = place(board.ground.after(board.player, step) - board.player);
+    // Penguins by their offset from the player.
+    let mut near = [[0u32; 5]; 5];
+    let place = |way: Offset| ((way.rows + 2) as usize, (way.cols + 2) as usize);
+    board.grid.for_each_in_sight(board.player, Sight::closer_than(2.1), PENGUINS, |cell| {
+        let (row, col) = place(cell - board.player);
+        near[row][col] += 1;
+    });
+    let danger = |way: Offset| {
+        let (row, col) = place(way);
         let beside = near[row - 1][col] + near[row][col + 1] + near[row + 1][col] + near[row][col - 1];
         u64::from(near[row][col]) << 28 | u64::from(beside)
     };
-    Move::ALL[((0..5).fold(u64::MAX, |least, step| least.min(danger(Move::ALL[step]) << 3 | step as u64)) % 8) as usize]
+    let mut safest = (danger(Offset::new(0, 0)), Move::Stand);
+    for direction in Direction::ALL {
+        let (step, (_, is_open)) = (Move::Step(direction), board.ground.ahead(board.player, direction));
+        let danger = danger(direction.offset());
+        safest = select_unpredictable(is_open & (danger < safest.0), (danger, step), safest);
+    }
+    safest.1
 }

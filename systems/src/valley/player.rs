@@ -2,7 +2,7 @@
 
 use super::{Board, Dweller, Move, Orders, PENGUINS, PROTRUSION, Turn, Valley, ground::Ground, living_player};
 use bevy_ecs::system::{Res, ResMut};
-use floe_components::{Actor, Actors, Stage};
+use floe_components::{Actor, Actors, Sight, Stage};
 
 /// The player makes the move that was ordered, or else the computer's.
 pub fn move_player(mut valley: Stage<Dweller>, rules: Res<Valley>, mut orders: ResMut<Orders>, mut turn: ResMut<Turn>) {
@@ -25,7 +25,9 @@ pub fn step_player(valley: &mut Actors<Dweller>, player: Actor, step: Move) {
     let (from, to) = (valley.cell(player), valley.presence(PROTRUSION).after(valley.cell(player), step));
     if to != from {
         valley.shift(player, to - from);
-        if valley.cells(PENGUINS).filter(|&cell| cell == to).count() > 0 {
+        let mut is_fatal = false;
+        valley.for_each_in_sight(to, Sight::closer_than(1.0), PENGUINS, |_| is_fatal = true);
+        if is_fatal {
             valley.fell(player);
         }
     }

@@ -1,0 +1,157 @@
+//! Who gets a turn, and the verbs that serve a whole species at once.
+
+use crate::{
+    support::{assert_even, assert_grid_matches_components, seeded},
+    verbs::{BLUE, Memory, RED, Sandbox, scattered, squared, worlds},
+};
+use floe::prelude::*;
+use proptest::prelude::*;
+
+fn crowd(count: u32) -> Simulation<Sandbox> {
+    scattered((Sandbox { shared: true, ..Sandbox::default() }, 1, count, 0))
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn shifting_a_species_moves_its_living_and_nobody_else(world in worlds(), rows in -100..100, cols in -3..3) {
+        let (mut simulation, offset) = (scattered(world), Offset::new(rows, cols));
+        simulation.act(|world| {
+            world.each_by_chance(RED, 0.3, Order::Fixed, |world, actor| world.fell(actor));
+            world.each_by_chance(RED, 0.3, Order::Fixed, |world, actor| world.remove(actor));
+            let (shape, before): (_, Vec<_>) = (world.shape(), world.everyone().map(|it| (it, world.cell(it))).collect());
+            before.iter().for_each(|&(_, cell)| _ = world.count_on(cell, RED));
+            world.shift_each(RED, &[offset]);
+            for (actor, from) in before {
+                let moves = world.species(actor) == RED && world.is_alive(actor);
+                let was_blocked = !shape.is_shared() && world.cell(actor) == from;
+                assert!(was_blocked || world.cell(actor) == if moves { shape.shift(from, offset) } else { from });
+            }
+        });
+        assert_grid_matches_components(&simulation);
+    }
+
+    #[test]
+    fn what_is_in_sight_agrees_with_brute_force(world in worlds(), sight in prop_oneof![0.0..10.0, 0.0..300.0]) {
+        scattered(world).act(|world| {
+            world.each_by_chance(BLUE, 0.3, Order::Fixed, |world, actor| world.fell(actor));
+            let (from, mut seen) = (world.random_cell(), Vec::new());
+            world.for_each_in_sight(from, Sight::closer_than(sight), Group::ALL, |cell| seen.push(cell));
+            let is_close = |&cell: &Cell| f64::from(squared(world.shape(), from, cell)) < sight * sight;
+            assert_eq!(seen, world.cells(Group::ALL).filter(is_close).collect::<Vec<_>>());
+        });
+    }
+}
+
+#[test]
+fn each_offset_is_drawn_as_often_as_another_and_apart_from_the_next_actors() {
+    fn pairs<const N: usize>(offsets: [Offset; N]) {
+        let centre = Cell::new(20, 20);
+        crowd(70).act(|world| {
+            let actors: Vec<_> = world.actors(RED).collect();
+            for pair in [[0, 1], [7, 8], [31, 69]].map(|pair| pair.map(|slot| actors[slot])) {
+                assert_even(N * N, || {
+                    pair.iter().for_each(|&actor| world.move_to(actor, centre).unwrap());
+                    world.shift_each(RED, &offsets);
+                    pair.map(|actor| world.cell(actor))
+                });
+            }
+        });
+    }
+    pairs(Offset::EIGHT);
+    pairs(Offset::FOUR);
+    pairs([-1, 0, 1].map(|rows| Offset::new(rows, 0)));
+}
+
+#[test]
+fn the_width_of_the_vectors_changes_no_shift() {
+    let digests = [false, true].map(|is_narrow| {
+        let mut simulation = crowd(300);
+        simulation.act(|world| {
+            if is_narrow {
+                world.avoid_vectors();
+            }
+            (0..30).for_each(|_| world.shift_each(RED, &Offset::EIGHT));
+        });
+        simulation.digest()
+    });
+    assert_eq!(digests[0], digests[1]);
+}
+
+#[test]
+fn turns_by_chance_come_at_that_rate_and_to_each_actor_apart() {
+    crowd(1000).act(|world| {
+        for chance in [-1.0, 0.0, 0.003, 0.2, 0.5, 0.999, 1.0, 7.0f64] {
+            let mut turns = 0.0;
+            (0..200).for_each(|_| world.each_by_chance(RED, chance, Order::Fixed, |_, _| turns += 1.0));
+            let (chance, all) = (chance.clamp(0.0, 1.0), 200_000.0);
+            assert!((turns - chance * all).abs() <= 4.0 * (all * chance * (1.0 - chance)).sqrt(), "{chance}: {turns}");
+        }
+    });
+    crowd(3).act(|world| {
+        assert_even(8, || {
+            let mut chosen = Vec::new();
+            world.each_by_chance(RED, 0.5, Order::Fixed, |world, actor| chosen.push(world.id(actor)));
+            chosen
+        });
+    });
+}
+
+#[test]
+fn the_test_for_a_turn_is_made_of_the_living_before_the_first() {
+    crowd(200).act(|world| {
+        let all: Vec<_> = world.actors(RED).collect();
+        [3, 64, 65, 130, 199].into_iter().for_each(|slot| world.get_mut::<Memory>(all[slot]).0.push("chosen".into()));
+        world.remove(all[65]);
+        let mut turns = Vec::new();
+        let is_chosen = |Memory(notes): &Memory| !notes.is_empty();
+        world.each_where(RED, is_chosen, Order::Fixed, |world, actor| {
+            if turns.is_empty() {
+                world.get_mut::<Memory>(all[100]).0.push("too late".into());
+                world.remove(all[130]);
+            }
+            turns.push(actor);
+        });
+        assert_eq!(turns, [all[3], all[64], all[199]]);
+    });
+}
+
+#[test]
+fn whoever_dies_in_a_phase_inside_a_turn_has_no_turn_after_it() {
+    crowd(5).act(|world| {
+        let (all, mut turns): (Vec<_>, _) = (world.actors(RED).collect(), Vec::new());
+        world.each(RED, Order::Fixed, |world, actor| {
+            if turns.is_empty() {
+                world.each(RED, Order::Fixed, |world, other| {
+                    if other == all[2] {
+                        world.remove(other)
+                    }
+                });
+                assert_eq!(world.spawn_copy(actor), Some(all[2]));
+            }
+            turns.push(actor);
+        });
+        assert_eq!(turns, [all[0], all[1], all[3], all[4]]);
+    });
+}
+
+#[test]
+fn tied_targets_are_equally_likely_after_an_earlier_turn_has_taken_one() {
+    let mut simulation = Simulation::new(Sandbox::default(), 2).unwrap();
+    simulation.act(|world| {
+        let centre = Cell::new(20, 20);
+        [Cell::new(1, 1), centre].into_iter().for_each(|cell| drop(world.place(RED, cell)));
+        let ring = Offset::FOUR.map(|way| centre + way);
+        ring[1..].iter().for_each(|&cell| drop(world.place(BLUE, cell)));
+        assert_even(9, || {
+            world.place(BLUE, ring[0]).unwrap();
+            let mut found = [None; 2];
+            world.each(RED, Order::Fixed, |world, seeker| {
+                found = found.map(|_| world.nearest(seeker, BLUE, Sight::UNLIMITED));
+                world.eat_on(ring[0], BLUE);
+            });
+            found
+        });
+    });
+}
