@@ -10,8 +10,19 @@ const SCANNED: u32 = 17;
 const FIRST_RUNS: u64 = 6;
 /// The most runs that the scan gives one value.
 const MOST_SCANS: u64 = 96;
-/// An edge is sampled this many times as widely as its interval, which fixes the slope without meeting much of a bend.
-const SPREAD: f64 = 4.0;
+
+/// Where the runs around an edge go.
+struct Layout {
+    /// How many times as wide as the edge's interval the window is.
+    spread: f64,
+    /// From 0 at the window's low end to 1 at its high end.
+    places: &'static [f64],
+}
+
+/// This fixes the slope of a line without meeting much of a bend.
+const EVEN: Layout = Layout { spread: 4.0, places: &[0.0, 0.25, 0.5, 0.75, 1.0] };
+/// One run tells little of a share. So a few far off fix the slope, and the rest go where they tell most, to the edge.
+const FOCUSED: Layout = Layout { spread: 8.0, places: &[0.0, 0.45, 0.475, 0.5, 0.5, 0.5, 0.525, 0.55, 0.55, 0.6] };
 
 #[derive(Clone)]
 pub(crate) struct Question {
@@ -192,8 +203,12 @@ impl<'a> Search<'a> {
         let (goal, (from, to)) =
             (&question.goals[edge.goal], (question.rounded(edge.window.0), question.rounded(edge.window.1)));
         let runs = (edge.runs / 3).clamp(20, 200).min(question.most_runs - self.runs);
+        let layout = if self.is_share(goal) && !question.is_whole && edge.runs > 0 { &FOCUSED } else { &EVEN };
+        // A share says most on the side where it is nearer to a half.
+        let is_mirrored = (goal.level > 0.5) != (edge.opens == goal.is_floor);
+        let places = layout.places.iter().map(|&place| if is_mirrored { 1.0 - place } else { place }).cycle();
         let values: Vec<f64> =
-            (0..runs).map(|run| question.rounded(from + (to - from) * (run % 5) as f64 / 4.0)).collect();
+            places.take(runs as usize).map(|place| question.rounded(from + (to - from) * place)).collect();
         self.sample(&values, laboratory)?;
         let near = self.points.iter().filter(|point| (from..=to).contains(&point.0) && point.1[goal.column].runs > 0);
         let points: Vec<_> = near.map(|(value, tallies)| (*value, tallies[goal.column])).collect();
@@ -201,8 +216,9 @@ impl<'a> Search<'a> {
             (Crossing { points: &points, goal, opens: edge.opens, is_share: self.is_share(goal) }, to - from);
         let fitted = crossing.estimate(from - width, to + width);
         let (Ok(estimate) | Err(estimate)) = fitted;
-        let half =
-            (SPREAD * (estimate.high - estimate.low) / 2.0).clamp(width / 4.0, width * 0.75).max(question.within);
+        let half = (layout.spread * (estimate.high - estimate.low) / 2.0)
+            .clamp(width / 4.0, width * 0.75)
+            .max(question.within);
         let centre = estimate.value.clamp(from, to);
         edge.window = match question.is_whole {
             _ if fitted.is_err() && question.rounded(estimate.low) < question.rounded(estimate.high) => {
