@@ -1,7 +1,6 @@
 //! The geometry of a grid: its size, its edges, and what counts as near.
 
 use crate::{Cell, Offset};
-use fearless_simd::{Level, dispatch, i16x8, i32x4, prelude::*};
 use serde::{Deserialize, Serialize};
 use std::ops::RangeInclusive;
 
@@ -171,15 +170,8 @@ impl Shape {
         if self.wraps {
             return self.shift_round(cell, offset);
         }
-        // Both coordinates at once, as the 16-bit pair that a cell is.
-        dispatch!(Level::baseline(), simd => {
-            let pair = |rows: i32, cols: i32| i32x4::from_slice(simd, &[cols, rows, 0, 0]);
-            let (offset, corner) = (pair(offset.rows, offset.cols), pair(self.rows as i32, self.cols as i32));
-            let (offset, corner) = (offset.saturating_narrow(offset), corner.saturating_narrow(corner));
-            let from: i16x8<_> = i32x4::from_slice(simd, &[cell.bits(), 0, 0, 0]).bitcast();
-            let to: i32x4<_> = from.saturating_add(offset).max(1).min(corner).bitcast();
-            Cell::from_bits(to[0])
-        })
+        let along = |from: i32, by: i32, side: u32| (i64::from(from) + i64::from(by)).max(1).min(side.into()) as i32;
+        Cell::near(along(cell.row(), offset.rows, self.rows), along(cell.col(), offset.cols, self.cols))
     }
 
     #[cold]

@@ -75,7 +75,7 @@ impl<M: Model> Blueprint<M> {
             layers: Vec::new(),
             parts: Vec::new(),
             input: None,
-            schedule: super::typed::new_schedule(),
+            schedule: super::runner::new_schedule(),
             metrics: Vec::new(),
             endings: Vec::new(),
             summary: None,

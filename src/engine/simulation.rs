@@ -108,14 +108,10 @@ impl AnySimulation {
     pub fn step(&mut self) {
         self.runner.run(&mut self.world);
         self.world.clear_trackers();
-        let mut grid = self.world.resource::<Grid>();
-        grid.end_tick();
+        self.world.resource_mut::<Grid>().end_tick();
         self.latest = None;
-        if !self.events.is_empty() {
-            self.make_due_events();
-            grid = self.world.resource();
-        }
-        let model = &self.settings.model().0;
+        self.make_due_events();
+        let (model, grid) = (&self.settings.model().0, self.world.resource::<Grid>());
         for (value, metric) in self.latest_metrics.iter_mut().zip(&model.metrics) {
             *value = (metric.gauge)(&self.world, grid);
         }

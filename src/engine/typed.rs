@@ -1,9 +1,13 @@
 //! A simulation whose model's type is known, in a Bevy world of its own or in a user's.
 
-use super::{AnyModel, AnySimulation, Model, Settings, Setup, View, access::Access};
+use super::{
+    AnyModel, AnySimulation, Model, Settings, Setup, View,
+    access::Access,
+    runner::{fit_for_bevy, new_schedule},
+};
 use crate::{Error, Result};
 use bevy_ecs::{
-    schedule::{IntoScheduleConfigs, LogLevel, Schedule, ScheduleBuildSettings, SingleThreadedExecutor, SystemSet},
+    schedule::{IntoScheduleConfigs, Schedule, SystemSet},
     system::ResMut,
     world::World,
 };
@@ -125,18 +129,11 @@ pub fn install<M: Model>(world: &mut World, params: M, seed: u64) -> Result<Sche
     let mut simulation = AnySimulation::unset(&model, std::mem::take(world), new_schedule())?;
     let populated = simulation.reset(&settings, seed);
     *world = std::mem::take(simulation.world_mut());
-    super::runner::explain_errors(world);
-    schedule.add_systems((|grid: ResMut<Grid>| grid.end_tick()).after(Rules));
+    fit_for_bevy(&mut schedule, world);
+    schedule.add_systems((|mut grid: ResMut<Grid>| grid.end_tick()).after(Rules));
     populated.map(|()| schedule)
 }
 
 /// The system set that holds all of a model's own systems, to order others before or after them.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Rules;
-
-pub(super) fn new_schedule() -> Schedule {
-    let mut schedule = Schedule::default();
-    schedule.set_executor(SingleThreadedExecutor::new());
-    schedule.set_build_settings(ScheduleBuildSettings { ambiguity_detection: LogLevel::Error, ..Default::default() });
-    schedule
-}

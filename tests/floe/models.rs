@@ -56,7 +56,7 @@ fn added_systems_keep_their_order_their_commands_and_their_run_conditions() {
     };
     let [mut sea, mut plain] = [(); 2].map(|()| Simulation::new(Sea::default(), 1).unwrap());
     sea.world_mut().init_resource::<Log>();
-    sea.add_systems((tag, note).chain().after(Rules)).unwrap();
+    sea.add_systems((tag, note).chain_ignore_deferred().after(Rules)).unwrap();
     sea.run(2);
     let mark = |mut log: ResMut<Log>| log.0.push((0, 0));
     sea.add_systems(mark.run_if(|grid: Res<Grid>| grid.tick() == 3).before(Rules)).unwrap();
@@ -66,6 +66,27 @@ fn added_systems_keep_their_order_their_commands_and_their_run_conditions() {
     assert_eq!(sea.world().resource::<Log>().0, [(0, 1), (1, 2), (2, 3), (0, 0), (3, 4), (4, 5)]);
     plain.run(5);
     assert_eq!(sea.to_string(), plain.to_string());
+}
+
+#[test]
+fn a_reset_leaves_no_changes_behind() {
+    #[derive(Resource, Default)]
+    struct Changes(usize);
+    let counts = [0, 200].map(|earlier_ticks| {
+        let mut sea = Simulation::new(Sea::default(), 1).unwrap();
+        let whale = sea.grid().first(WHALE).and_then(|whale| sea.grid().entity(whale)).unwrap();
+        sea.world_mut().entity_mut(whale).insert(Stranger);
+        sea.world_mut().init_resource::<Changes>();
+        let count =
+            |changed: Query<(), Changed<Alive>>, mut changes: ResMut<Changes>| changes.0 = changed.iter().count();
+        sea.add_systems(count.after(Rules)).unwrap();
+        sea.run(earlier_ticks);
+        let settings = sea.settings().clone();
+        sea.reset(&settings, 2).unwrap();
+        sea.run(2);
+        sea.world().resource::<Changes>().0
+    });
+    assert!(counts[0] > 0 && counts[0] == counts[1], "{counts:?}");
 }
 
 #[derive(Component, Debug)]

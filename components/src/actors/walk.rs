@@ -146,7 +146,8 @@ impl<C: Components> Actors<'_, C> {
     }
 
     /// Moves every one of a species, in slot order, to the cell that a rule gives for its own. The rule sees where
-    /// another species is, such as walls. On a bounded grid of shared cells, where a move is all that a turn does, this is the quick way.
+    /// another species is, such as walls. On a bounded grid of shared cells, where a move is all that a turn does, this
+    /// is the quick way.
     #[inline(always)]
     pub fn move_each(
         &mut self,

@@ -17,7 +17,7 @@ impl Grid {
         self.seats.vacate();
         self.rosters[..self.species].iter_mut().for_each(|roster| roster.clear(shape == self.shape));
         (self.shape, self.vacancies, self.indexed) = (shape, None, 0.into());
-        (self.living, self.roomy_below, self.next_id, self.tick) = (0, 0, 1, 0.into());
+        (self.living, self.roomy_below, self.next_id, self.tick) = (0, 0, 1, 0);
         self.reseed(seed);
     }
 

@@ -57,8 +57,8 @@ impl Grid {
             let (slots, ids, cells) = self.everyone_of(species).map(record).collect();
             SpeciesImage { eaten, living, slots, ids, cells }
         });
-        let Self { shape, seed, next_id, .. } = *self;
-        GridImage { shape, seed, tick: self.tick(), dice: self.dice.clone(), next_id, species: species.collect() }
+        let Self { shape, seed, tick, next_id, .. } = *self;
+        GridImage { shape, seed, tick, dice: self.dice.clone(), next_id, species: species.collect() }
     }
 
     /// Hands over all that [`Grid::image`] holds, a number at a time, which takes no memory.
@@ -86,7 +86,7 @@ impl Grid {
         if image.next_id == 0 || tallies.max() > Some(LAST_ID) {
             return Err("its tallies are impossible");
         }
-        (self.dice, self.next_id, self.tick) = (image.dice.clone(), image.next_id, image.tick.into());
+        (self.dice, self.next_id, self.tick) = (image.dice.clone(), image.next_id, image.tick);
         let mut everyone = Vec::new();
         for (species, image) in self.members(Group::ALL).zip(&image.species) {
             self.load_species(species, image, &mut everyone)?;

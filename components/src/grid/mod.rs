@@ -43,7 +43,7 @@ use exclusive::Exclusive;
 use fearless_simd::Level;
 use roster::Roster;
 use seats::{BLOCK, Seats};
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
+use std::sync::atomic::AtomicU32;
 use tile::Tile;
 use vacancies::Vacancies;
 
@@ -76,8 +76,7 @@ pub struct Grid {
     /// While fewer than this live, an empty cell is found by just trying cells. It is 0 until that has been worked out.
     roomy_below: u32,
     seed: u64,
-    /// Atomic so that a tick can be ended and read with one look-up of the resource.
-    tick: AtomicU64,
+    tick: u64,
     /// For worlds that are worked in tiles. `None` is all cores.
     pub(crate) threads: Option<usize>,
     pub(crate) pool: crate::actors::Pool,
@@ -112,7 +111,7 @@ impl Grid {
             roomy_below: 0,
 
             seed: 0,
-            tick: AtomicU64::new(0),
+            tick: 0,
             pool,
             turns: Vec::new(),
         }
@@ -127,7 +126,7 @@ impl Grid {
     /// How many ticks have ended since the world began.
     #[inline]
     pub fn tick(&self) -> u64 {
-        self.tick.load(Ordering::Relaxed)
+        self.tick
     }
 
     /// The seed that the dice began with.
@@ -232,8 +231,8 @@ impl Grid {
     /// Ends a tick. `Simulation` calls this.
     #[doc(hidden)]
     #[inline]
-    pub fn end_tick(&self) {
-        self.tick.store(self.tick() + 1, Ordering::Relaxed);
+    pub fn end_tick(&mut self) {
+        self.tick += 1;
     }
 
     /// Starts the dice anew. `Simulation` calls this.
@@ -242,8 +241,7 @@ impl Grid {
         (self.seed, self.dice) = (seed, Dice::new(seed));
     }
 
-    /// Searches without vector code, and otherwise keeps to what every processor of this kind has.
-    /// No run may differ for it.
+    /// Makes the grid search without vectors, and move with the narrowest. No run may differ for it.
     #[doc(hidden)]
     pub fn avoid_vectors(&mut self) {
         (self.vectors, self.seats_without_vectors) = (Level::baseline(), u64::MAX);

@@ -24,7 +24,7 @@ pub(super) struct Roster {
     living_later: u32,
     pub(super) most: u32,
     pub(super) eaten: u64,
-    /// Built for the first search among more than a few.
+    /// Built for the first search that a single block cannot serve.
     pub(super) plane: Option<Box<Plane>>,
     /// An emptied plane, kept to save an allocation.
     pub(super) spare_plane: Option<Box<Plane>>,

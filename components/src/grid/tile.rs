@@ -1,7 +1,7 @@
 //! A copy of the cells in and around one tile, on which the ordinary verbs work as they do on the whole grid.
 //!
-//! The copy has the world's coordinates. Its seats are its own: the guests first, in reading
-//! order, and then whoever is born in it.
+//! The copy has the world's coordinates. Its seats are its own: the guests first, in reading order, and then whoever is
+//! born in it.
 
 use super::{
     Actor, ActorId, Area, Grid,
@@ -63,7 +63,7 @@ impl Grid {
     /// A grid to copy tiles of this one into, with the numbers that it has now.
     pub(crate) fn workshop(&self, reach: u32, names: Arc<Names>) -> Self {
         let mut copy = Self::new(Pool::none(), self.species);
-        (copy.shape, copy.seed, copy.tick) = (self.shape, self.seed, self.tick().into());
+        (copy.shape, copy.seed, copy.tick) = (self.shape, self.seed, self.tick);
         copy.tile = Some(Box::new(Tile { reach, names, ..Tile::default() }));
         copy
     }
@@ -186,7 +186,7 @@ impl Grid {
             if is_alive {
                 prefetch(&self.cells.occupants, self.cells.place(ahead.to));
                 self.seats.set_cell(guest, to);
-                self.cells.put(guest, self.cells.place(to));
+                self.put(guest, self.cells.place(to));
             } else {
                 self.strike_off(guest, to, false);
             }
