@@ -23,7 +23,9 @@ impl Direction {
     /// One step this way.
     #[inline]
     pub fn offset(self) -> Offset {
-        Offset::FOUR[self as usize]
+        // Through bytes, from which the compiler can tell that it is short.
+        let Offset { rows, cols } = Offset::FOUR[self as usize];
+        Offset::new((rows as i8).into(), (cols as i8).into())
     }
 
     /// Its name, in lower case.
