@@ -77,7 +77,7 @@ impl Dice {
     }
 
     /// Keeps each set bit with this probability.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn chances(&mut self, probability: f64, mut undecided: u64) -> u64 {
         if probability >= 1.0 {
             return undecided;

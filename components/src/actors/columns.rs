@@ -1,6 +1,6 @@
 //! Components as plain slices, indexed by seat, for the length of a system.
 
-use crate::{Actor, Cell, Position, prefetch, reflect::Outline, with_ahead};
+use crate::{Actor, Cell, Position, grid::BLOCK, prefetch, reflect::Outline, with_ahead};
 use bevy_ecs::{
     bundle::{Bundle, NoBundleEffect},
     change_detection::{ContiguousMut, Tick},
@@ -229,6 +229,8 @@ pub trait Components: Bundle<Effect: NoBundleEffect> + Clone + Default + Seriali
     #[doc(hidden)]
     fn get<'c, T: Component>(columns: &'c Self::Columns<'_>, seat: usize) -> Option<&'c T>;
     #[doc(hidden)]
+    fn block<'c, T: Component>(columns: &'c Self::Columns<'_>, first: usize) -> Option<&'c [T; BLOCK]>;
+    #[doc(hidden)]
     fn get_mut<'c, T: Component>(columns: &'c mut Self::Columns<'_>, seat: usize) -> Option<&'c mut T>;
     #[doc(hidden)]
     fn read(columns: &Self::Columns<'_>, seat: usize) -> Self;
@@ -299,6 +301,14 @@ macro_rules! impl_components {
             fn get<'c, T: Component>(columns: &'c Self::Columns<'_>, seat: usize) -> Option<&'c T> {
                 $(if is::<$T, T>() {
                     return (columns.$n.get(seat) as &dyn Any).downcast_ref();
+                })*
+                None
+            }
+
+            #[inline(always)]
+            fn block<'c, T: Component>(columns: &'c Self::Columns<'_>, first: usize) -> Option<&'c [T; BLOCK]> {
+                $(if is::<$T, T>() {
+                    return (columns.$n.spawned.values.get(first..)?.first_chunk::<BLOCK>()? as &dyn Any).downcast_ref();
                 })*
                 None
             }

@@ -42,7 +42,10 @@ impl<C: Components> Actors<'_, C> {
         self.in_order(
             group,
             #[inline(always)]
-            |actors, _, living| living.only(|actor| test(actors.get(actor))),
+            |actors, _, living| match C::block(&actors.columns, living.first.seat()) {
+                Some(values) => living.only(|place| test(&values[place as usize])),
+                None => living.only(|place| test(actors.get(living.first.later(place)))),
+            },
             |actors, turns| actors.give_turns(turns, group, order, turn),
         );
     }

@@ -28,7 +28,7 @@ impl Actor {
 
     /// The one so many seats on in the same block.
     #[inline(always)]
-    pub(super) const fn later(self, seats: u32) -> Self {
+    pub(crate) const fn later(self, seats: u32) -> Self {
         Self(self.0 + seats * Species::LIMIT as u32)
     }
 }

@@ -63,7 +63,7 @@ impl Grid {
             buffer.resize(room, Actor::NOBODY);
         }
         for species in self.members(group) {
-            for company in self.roster(species).companies(&self.seats) {
+            for company in self.roster(species).companies(&self.seats).filter(|company| company.seats != 0) {
                 listed += choose(company).list(&mut buffer[listed..]);
             }
         }

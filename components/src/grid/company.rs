@@ -20,7 +20,7 @@ static LATER: [[Actor; 8]; 256] = {
 #[derive(Clone, Copy)]
 pub(crate) struct Company {
     /// The actor in the block's first seat, and a bit for each seat from there on.
-    pub(super) first: Actor,
+    pub first: Actor,
     pub(super) seats: u64,
 }
 
@@ -43,13 +43,13 @@ impl Company {
         ones(self.seats).map(move |bit| self.first.later(bit))
     }
 
-    /// Those who pass a test. It makes no branch of the answer.
+    /// Those whose place in the block passes a test. It makes no branch of the answer.
     #[inline(always)]
-    pub fn only(self, test: impl Fn(Actor) -> bool) -> Self {
+    pub fn only(self, test: impl Fn(u32) -> bool) -> Self {
         let (mut left, mut seats) = (self.seats, 0);
         while left != 0 {
             let rest = left & (left - 1);
-            seats |= std::hint::select_unpredictable(test(self.first.later(left.trailing_zeros())), left ^ rest, 0);
+            seats |= std::hint::select_unpredictable(test(left.trailing_zeros()), left ^ rest, 0);
             left = rest;
         }
         Self { seats, ..self }
@@ -62,7 +62,8 @@ impl Company {
 
     /// Writes them in slot order, and returns how many they are. It writes eight at a time and half a block with no
     /// branch, so there must be room for two blocks.
-    #[inline(always)]
+    // One copy of so much code is quicker than one in each phase.
+    #[inline(never)]
     pub(super) fn list(self, into: &mut [Actor]) -> usize {
         let (into, mut listed) = (&mut into[..2 * BLOCK], 0);
         let mut firsts = [self.first.0; 8];

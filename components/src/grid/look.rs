@@ -56,7 +56,7 @@ impl Grid {
         if !self.shape.is_shared() {
             return (self.count_on(cell, species) > 0).then(|| self.cells.occupant_at(self.cells.place(cell)));
         }
-        let index = self.shape.place(cell).filter(|&index| self.stacks(species).occupied[index])?;
+        let index = self.shape.place(cell).filter(|&index| self.own_stacks(species).occupied[index])?;
         let luck = self.dice.bits();
         Some(self.stacks(species).pick(index, species, luck))
     }

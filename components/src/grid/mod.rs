@@ -32,7 +32,7 @@ pub use {
 pub(crate) use {
     area::Area,
     company::Company,
-    seats::Names,
+    seats::{BLOCK, Names},
     tile::{Birth, Change},
     turn::Turn,
 };
@@ -42,7 +42,7 @@ use bevy_ecs::{entity::Entity, resource::Resource};
 use exclusive::Exclusive;
 use fearless_simd::Level;
 use roster::Roster;
-use seats::{BLOCK, Seats};
+use seats::Seats;
 use std::sync::atomic::AtomicU32;
 use tile::Tile;
 use vacancies::Vacancies;

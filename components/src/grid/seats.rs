@@ -6,7 +6,7 @@
 use super::{Actor, ActorId, Company};
 use crate::{Cell, Species, prefetch};
 
-pub(super) const BLOCK: usize = u64::BITS as usize;
+pub(crate) const BLOCK: usize = u64::BITS as usize;
 
 pub(super) const LAST_ID: u64 = 1 << 62;
 

@@ -98,9 +98,25 @@ impl Grid {
         self.rosters[species.number()].stacks.get().unwrap_or_else(|| self.new_stacks(species))
     }
 
+    /// The same, with no lock to take.
+    #[inline(always)]
+    pub(super) fn own_stacks(&mut self, species: Species) -> &Stacks {
+        if self.rosters[species.number()].stacks.get().is_none() {
+            std::hint::cold_path();
+            *self.indexed.get_mut() |= 1 << species.number();
+            let spare = self.rosters[species.number()].stacks.spare.get_mut().ok().and_then(Option::take);
+            self.rosters[species.number()].stacks.built = self.build_stacks(species, spare).into();
+        }
+        self.stacks(species)
+    }
+
     #[cold]
     fn new_stacks(&self, species: Species) -> &Stacks {
-        self.rosters[species.number()].stacks.built.get_or_init(|| self.build_stacks(species))
+        let stacks = &self.rosters[species.number()].stacks;
+        self.indexed.fetch_or(1 << species.number(), Ordering::Relaxed);
+        stacks
+            .built
+            .get_or_init(|| self.build_stacks(species, stacks.spare.lock().ok().and_then(|mut spare| spare.take())))
     }
 
     /// Who of a species is on the cell at a place in reading order.
@@ -115,10 +131,9 @@ impl Grid {
         })
     }
 
-    fn build_stacks(&self, species: Species) -> Box<Stacks> {
+    #[inline(never)]
+    fn build_stacks(&self, species: Species, spare: Option<Box<Stacks>>) -> Box<Stacks> {
         let (shape, roster, area) = (self.shape, self.roster(species), self.shape.area() as usize);
-        self.indexed.fetch_or(1 << species.number(), Ordering::Relaxed);
-        let spare = roster.stacks.spare.lock().ok().and_then(|mut spare| spare.take());
         let mut stacks = spare.unwrap_or_else(|| {
             Box::new(Stacks { occupied: vec![false; area + 1], tops: vec![[0; 2]; area], below: vec![] })
         });
