@@ -24,8 +24,7 @@ impl<C: Components> Actors<'_, C> {
     /// turn has none, and nor has whoever is born meanwhile.
     #[inline(always)]
     pub fn each(&mut self, group: impl Into<Group>, order: Order, turn: impl FnMut(&mut Self, Actor)) {
-        let group = group.into();
-        self.in_order(group, |_, _, all| all, |actors, turns| actors.give_turns(turns, group, order, turn));
+        self.each_chosen(group.into(), |_, _, all| all, order, turn);
     }
 
     /// As [`Actors::each`], for those whose component passes a test before the first turn. Where it is hard to guess
@@ -38,15 +37,15 @@ impl<C: Components> Actors<'_, C> {
         order: Order,
         turn: impl FnMut(&mut Self, Actor),
     ) {
-        let group = group.into();
-        self.in_order(
-            group,
+        self.each_chosen(
+            group.into(),
             #[inline(always)]
             |actors, _, living| match C::block(&actors.columns, living.first.seat()) {
                 Some(values) => living.only(|place| test(&values[place as usize])),
                 None => living.only(|place| test(actors.get(living.first.later(place)))),
             },
-            |actors, turns| actors.give_turns(turns, group, order, turn),
+            order,
+            turn,
         );
     }
 
@@ -59,13 +58,24 @@ impl<C: Components> Actors<'_, C> {
         order: Order,
         turn: impl FnMut(&mut Self, Actor),
     ) {
-        let group = group.into();
-        self.in_order(
-            group,
+        self.each_chosen(
+            group.into(),
             #[inline(always)]
             |_, dice, living| living.by_chance(probability, dice),
-            |actors, turns| actors.give_turns(turns, group, order, turn),
+            order,
+            turn,
         );
+    }
+
+    #[inline(always)]
+    fn each_chosen(
+        &mut self,
+        group: Group,
+        choose: impl Fn(&Self, &mut Dice, Company) -> Company,
+        order: Order,
+        turn: impl FnMut(&mut Self, Actor),
+    ) {
+        self.in_order(group, choose, |actors, turns| actors.give_turns(turns, group, order, turn));
     }
 
     #[inline(always)]

@@ -58,7 +58,7 @@ impl Grid {
         mut choose: impl FnMut(Company) -> Company,
     ) -> &'a mut [Actor] {
         self.expect_whole("list");
-        let (mut listed, room) = (0, self.living as usize + 2 * BLOCK);
+        let (mut listed, room) = (0, self.count(group) as usize + 2 * BLOCK);
         if buffer.len() < room {
             buffer.resize(room, Actor::NOBODY);
         }
@@ -200,7 +200,10 @@ impl Grid {
         let (roster, index) = (&mut self.rosters[actor.species().number()], self.shape.index(cell));
         let mut is_occupied = enters;
         if let Some(stacks) = roster.stacks.built() {
-            is_occupied = if enters { stacks.insert(index, actor) } else { stacks.remove(index, actor) };
+            match enters {
+                true => stacks.insert(index, actor),
+                false => is_occupied = stacks.remove(index, actor),
+            }
         }
         if let Some(plane) = &mut roster.plane {
             plane.set(cell, is_occupied);

@@ -65,7 +65,7 @@ impl Grid {
     #[doc(hidden)]
     pub fn spell(&self, mut take: impl FnMut(u64)) {
         let (shape, dice) = (self.shape, self.dice.clone().bits());
-        [shape.rows().into(), shape.cols().into(), self.seed, self.tick(), dice, self.next_id]
+        [shape.rows().into(), shape.cols().into(), self.seed, self.tick, dice, self.next_id]
             .into_iter()
             .for_each(&mut take);
         for species in self.members(Group::ALL) {

@@ -57,8 +57,9 @@ impl Grid {
             return (self.count_on(cell, species) > 0).then(|| self.cells.occupant_at(self.cells.place(cell)));
         }
         let index = self.shape.place(cell).filter(|&index| self.own_stacks(species).occupied[index])?;
-        let luck = self.dice.bits();
-        Some(self.stacks(species).pick(index, species, luck))
+        let height = self.stacks(species).height(index);
+        let drawn = self.dice.below(height) as usize;
+        self.stack(species, index).nth(drawn)
     }
 
     /// Who of a species or group is in the neighbourhood of a cell.

@@ -107,8 +107,8 @@ impl Trail<'_> {
         if target == self.at {
             return Leg::Stopped;
         }
+        let way = target - self.at;
         if self.walk.diagonals {
-            let way = target - self.at;
             let step = Offset::new(way.rows.signum(), way.cols.signum());
             let by = step.rows as isize * self.cells.stride as isize + step.cols as isize;
             let content = self.content(by);
@@ -117,7 +117,6 @@ impl Trail<'_> {
                 return if content == EMPTY { Leg::GoesOn } else { Leg::Ate };
             }
         }
-        let way = target - self.at;
         self.choose(|open| Ranking::of(way).nearest(open))
     }
 

@@ -4,7 +4,7 @@
 //! So a species that nobody looks for while it moves costs nothing to move, and no phase pays for more than one pass.
 
 use super::{Actor, Grid, bits::ones, seats::BLOCK};
-use crate::{Cell, Group, Species, dice::split};
+use crate::{Cell, Group, Species};
 use std::sync::{Mutex, OnceLock, atomic::Ordering};
 
 #[derive(Default)]
@@ -50,14 +50,6 @@ impl Stacks {
         self.top(index)[1]
     }
 
-    /// One of those on an occupied cell.
-    #[inline(always)]
-    pub(super) fn pick(&self, index: usize, species: Species, luck: u64) -> Actor {
-        let [top, height] = self.tops[index];
-        let link = (0..split(luck, height).0).fold(top, |link, _| self.below[link as usize]);
-        Actor::new(link as usize - 1, species)
-    }
-
     /// The place in a cell's list that holds `link`, or where it belongs.
     #[inline(always)]
     fn place_of(&mut self, index: usize, link: u32) -> &mut u32 {
@@ -71,15 +63,13 @@ impl Stacks {
         &mut self.below[above as usize]
     }
 
-    /// Returns whether the cell is occupied, which it is.
-    pub(super) fn insert(&mut self, index: usize, actor: Actor) -> bool {
+    pub(super) fn insert(&mut self, index: usize, actor: Actor) {
         let (link, [top, height]) = (actor.seat() + 1, self.top(index));
         if self.below.len() <= link {
             self.below.resize(link + 1, 0);
         }
         (self.occupied[index], self.tops[index]) = (true, [top, height + 1]);
         self.below[link] = std::mem::replace(self.place_of(index, link as u32), link as u32);
-        true
     }
 
     /// Returns whether the cell is still occupied.
