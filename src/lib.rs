@@ -43,8 +43,7 @@ pub use engine::{
 pub use error::{Error, Result};
 pub use floe_components::{
     Actor, ActorId, Actors, Aim, Alive, Cell, Components, Decimal, Dice, Grid, Group, Health, Layer, Neighbourhood,
-    Neighbours, Offset, Order, PlaceError, Position, Presence, Reach, Shape, Sight, Species, Stage, Walk, Walked,
-    params,
+    Neighbours, Offset, Order, PlaceError, Position, Reach, Shape, Sight, Species, Stage, Walk, Walked, params,
 };
 pub use models::{sea, valley};
 pub use scenario::assert_scenarios;

@@ -20,7 +20,7 @@ pub use body::{Alive, Health, Position};
 pub use cell::{Cell, Offset};
 pub use decimal::Decimal;
 pub use dice::Dice;
-pub use grid::{Actor, ActorId, Grid, GridImage, Presence};
+pub use grid::{Actor, ActorId, Clock, Grid, GridImage};
 pub use layer::{Layer, Neighbours};
 use prefetch::{prefetch, with_ahead};
 pub use shape::{Neighbourhood, Shape, Sight};

@@ -56,9 +56,10 @@ impl AnySimulation {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn make_due_events(&mut self) {
-        while let Some(event) = self.events.pop_front_if(|event| event.tick <= self.world.resource::<Grid>().tick()) {
+        let now = self.tick();
+        while let Some(event) = self.events.pop_front_if(|event| event.tick <= now) {
             // It was rehearsed when it was planned. Only a later `set` can have made it impossible, and that one stands.
             let _ = self.make(&event.change);
         }

@@ -9,7 +9,7 @@ use bevy_ecs::{
     system::{IntoSystem, ScheduleSystem},
     world::World,
 };
-use floe_components::{Actor, Grid};
+use floe_components::{Actor, Clock, Grid};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::{collections::VecDeque, fmt};
@@ -20,6 +20,7 @@ use std::{collections::VecDeque, fmt};
 pub struct AnySimulation {
     pub(super) world: World,
     runner: Runner,
+    clock: Clock,
     access: Box<dyn AnyAccess>,
     settings: Settings,
     pub(super) means: Means,
@@ -33,7 +34,6 @@ pub struct AnySimulation {
 
 #[derive(Clone, Copy)]
 struct Reading {
-    tick: u64,
     ending: Option<&'static str>,
 }
 
@@ -62,8 +62,18 @@ impl AnySimulation {
         let access = model.0.typed.install(&mut world);
         let (settings, latest_metrics) = (model.settings(), vec![0.0; model.0.metrics.len()]);
         let ((means, events), runner) = (Default::default(), Runner::new(schedule));
-        let mut simulation =
-            Self { world, runner, access, settings, means, events, was_undone: false, latest: None, latest_metrics };
+        let mut simulation = Self {
+            clock: world.resource_mut::<Grid>().clock(),
+            world,
+            runner,
+            access,
+            settings,
+            means,
+            events,
+            was_undone: false,
+            latest: None,
+            latest_metrics,
+        };
         simulation.build_schedule()?;
         Ok(simulation)
     }
@@ -108,7 +118,7 @@ impl AnySimulation {
     pub fn step(&mut self) {
         self.runner.run(&mut self.world);
         self.world.clear_trackers();
-        self.world.resource_mut::<Grid>().end_tick();
+        self.clock.advance();
         self.latest = None;
         self.make_due_events();
         let (model, grid) = (&self.settings.model().0, self.world.resource::<Grid>());
@@ -220,7 +230,7 @@ impl AnySimulation {
     /// How many ticks have run since the world began.
     #[inline]
     pub fn tick(&self) -> u64 {
-        self.latest.map_or_else(|| self.grid().tick(), |latest| latest.tick)
+        self.clock.now()
     }
 
     /// The outcome of the model's ending that holds now, if one does.
@@ -288,7 +298,7 @@ impl AnySimulation {
     #[inline]
     fn read(&self, grid: &Grid) -> Reading {
         let ending = self.model().0.endings.iter().find(|ending| (ending.gauge)(&self.world, grid));
-        Reading { tick: grid.tick(), ending: ending.map(|ending| ending.outcome) }
+        Reading { ending: ending.map(|ending| ending.outcome) }
     }
 }
 

@@ -19,9 +19,10 @@ fn empty_lines_play_the_computers_whole_game() {
 
 #[test]
 fn case_spaces_and_bad_lines_change_nothing() {
-    let clean = classic("--seed 2 --set penguins=5", "x\ngn\nx\nkw\nq\n");
-    let messy = classic("--seed 2 --set penguins=5", "\u{feff} X \r\nnorthish\ngx\n\x1b[2J\nGN\r\nup\nx\n K w");
+    let clean = classic("--seed 1 --set penguins=5", "x\ngn\nx\nkw\nq\n");
+    let messy = classic("--seed 1 --set penguins=5", "\u{feff} X \r\nnorthish\ngx\n\x1b[2J\nGN\r\nup\nx\n K w");
     assert_eq!(summary(&clean), summary(&messy));
+    assert!(summary(&clean).contains("after 2 ticks"));
     assert!(messy.contains("`up` will not do: a move is n, e, s or w") && !messy.contains('\x1b'), "{messy}");
 }
 
@@ -65,7 +66,7 @@ fn a_whole_game_is_played_on_the_full_screen() {
 #[test]
 fn hints_and_undo_never_change_the_dice() {
     let end = |keys: &str| {
-        let mut pty = Pty::floe(".".as_ref(), "play --seed 2 --set penguins=5");
+        let mut pty = Pty::floe(".".as_ref(), "play --seed 1 --set penguins=5");
         pty.shows("1. Move").press(keys);
         pty.ends().1
     };

@@ -11,6 +11,14 @@ fn crowd(count: u32) -> Simulation<Sandbox> {
     scattered((Sandbox { shared: true, ..Sandbox::default() }, 1, count, 0))
 }
 
+fn offsets() -> impl Strategy<Value = Offset> {
+    let far = || prop_oneof![-1..2, -20..20, any::<i32>()];
+    prop_oneof![
+        proptest::sample::select(&Offset::EIGHT[..]),
+        (far(), far()).prop_map(|(rows, cols)| Offset::new(rows, cols))
+    ]
+}
+
 proptest! {
     #![proptest_config(seeded(200))]
 
@@ -33,6 +41,63 @@ proptest! {
     }
 
     #[test]
+    fn a_push_is_a_step_for_each_and_a_turn_for_the_blocked(world in worlds(), way in offsets(), is_narrow: bool) {
+        let [together, in_turn] = [true, false].map(|is_together| {
+            let (mut simulation, mut blocked) = (scattered(world.clone()), Vec::new());
+            let cells = simulation.act(|world| {
+                if is_narrow {
+                    world.avoid_vectors();
+                }
+                world.each_by_chance(Group::ALL, 0.2, Order::Fixed, |world, actor| world.fell(actor));
+                let (walls, reds): (Vec<_>, Vec<_>) = (world.actors(BLUE).collect(), world.actors(RED).collect());
+                for round in 0..3 {
+                    if is_together {
+                        world.push_each(RED, way, BLUE, |world, actor| blocked.push(world.id(actor)));
+                    }
+                    for &red in reds.iter().filter(|_| !is_together) {
+                        let to = world.shape().neighbour(world.cell(red), way);
+                        let to = to.filter(|&to| world.count_on(to, BLUE) == 0 && (world.shape().is_shared() || world.is_empty(to)));
+                        assert_eq!(world.ahead(world.cell(red), way, BLUE), to);
+                        if !world.step(red, way, BLUE) {
+                            blocked.push(world.id(red));
+                        }
+                        assert!(to.is_none_or(|to| world.cell(red) == to));
+                    }
+                    // The walls change between the pushes.
+                    walls.iter().skip(round).step_by(3).for_each(|&wall| match round {
+                        0 => world.remove(wall),
+                        _ => _ = world.shift(wall, Offset::new(1, 1)),
+                    });
+                }
+                world.everyone().map(|actor| world.cell(actor)).collect::<Vec<_>>()
+            });
+            assert_grid_matches_components(&simulation);
+            (cells, blocked)
+        });
+        assert_eq!(together, in_turn);
+    }
+
+    #[test]
+    fn a_crowd_fills_the_lowest_slots_on_fit_cells(world in worlds(), count in 0..300u32, fit_rows in 0..4) {
+        let mut simulation = scattered((Sandbox { shared: true, ..world.0 }, world.1, world.2, world.3));
+        simulation.act(|world| {
+            world.each_by_chance(RED, 0.4, Order::Fixed, |world, actor| world.remove(actor));
+            let (before, corner) = (world.count(RED), world.count_on(Cell::new(1, 1), RED));
+            let is_fit = |_: &Grid, cell: Cell| cell.row() <= fit_rows;
+            let born = world.spawn_crowd(RED, count, is_fit, |_| (Memory(vec!["new".into()]),));
+            assert_eq!((born, world.count(RED)), (if fit_rows == 0 { 0 } else { count }, before + born));
+            let newborn: Vec<_> = world.actors(RED).filter(|&actor| !world.get::<Memory>(actor).0.is_empty()).collect();
+            assert!(newborn.len() == born as usize && newborn.iter().all(|&actor| is_fit(world, world.cell(actor))));
+            let in_corner = newborn.iter().filter(|&&actor| world.cell(actor) == Cell::new(1, 1)).count();
+            assert_eq!(world.count_on(Cell::new(1, 1), RED), corner + in_corner as u32);
+            let next = world.spawn(RED, Cell::new(1, 1), Default::default()).unwrap();
+            let by_slot = world.actors(RED).filter(|actor| *actor == next || newborn.contains(actor));
+            assert!(by_slot.map(|actor| world.id(actor).number()).is_sorted_by(|earlier, later| earlier + 1 == *later));
+        });
+        assert_grid_matches_components(&simulation);
+    }
+
+    #[test]
     fn what_is_in_sight_agrees_with_brute_force(world in worlds(), sight in prop_oneof![0.0..10.0, 0.0..300.0]) {
         scattered(world).act(|world| {
             world.each_by_chance(BLUE, 0.3, Order::Fixed, |world, actor| world.fell(actor));
@@ -40,6 +105,7 @@ proptest! {
             world.for_each_in_sight(from, Sight::closer_than(sight), Group::ALL, |cell| seen.push(cell));
             let is_close = |&cell: &Cell| f64::from(squared(world.shape(), from, cell)) < sight * sight;
             assert_eq!(seen, world.cells(Group::ALL).filter(is_close).collect::<Vec<_>>());
+            assert_eq!(world.is_any_in_sight(from, Sight::closer_than(sight), BLUE), world.cells(BLUE).any(|cell| is_close(&cell)));
         });
     }
 }
@@ -50,10 +116,15 @@ fn each_offset_is_drawn_as_often_as_another_and_apart_from_the_next_actors() {
         let centre = Cell::new(20, 20);
         crowd(70).act(|world| {
             let actors: Vec<_> = world.actors(RED).collect();
-            for pair in [[0, 1], [7, 8], [31, 69]].map(|pair| pair.map(|slot| actors[slot])) {
+            for (test, pair) in [[0, 1], [7, 8], [3, 11], [3, 19], [11, 27], [31, 69]].into_iter().enumerate() {
+                let pair = pair.map(|slot| actors[slot]);
                 assert_even(N * N, || {
                     pair.iter().for_each(|&actor| world.move_to(actor, centre).unwrap());
-                    world.shift_each(RED, &offsets);
+                    if test % 2 == 0 {
+                        world.shift_each(RED, &offsets)
+                    } else {
+                        world.step_each(RED, &offsets, BLUE)
+                    }
                     pair.map(|actor| world.cell(actor))
                 });
             }
@@ -61,6 +132,7 @@ fn each_offset_is_drawn_as_often_as_another_and_apart_from_the_next_actors() {
     }
     pairs(Offset::EIGHT);
     pairs(Offset::FOUR);
+    pairs([-1, 1].map(|cols| Offset::new(0, cols)));
     pairs([-1, 0, 1].map(|rows| Offset::new(rows, 0)));
 }
 
@@ -72,11 +144,40 @@ fn the_width_of_the_vectors_changes_no_shift() {
             if is_narrow {
                 world.avoid_vectors();
             }
-            (0..30).for_each(|_| world.shift_each(RED, &Offset::EIGHT));
+            world.scatter(BLUE, 200);
+            for _ in 0..30 {
+                world.shift_each(RED, &Offset::EIGHT);
+                world.step_each(RED, &Offset::FOUR, BLUE);
+            }
         });
         simulation.digest()
     });
     assert_eq!(digests[0], digests[1]);
+}
+
+#[test]
+fn a_crowd_is_spread_evenly_even_over_a_few_cells_among_many() {
+    for side in [2, 200] {
+        scattered((Sandbox { rows: side, cols: side, shared: true, wraps: false }, 1, 0, 0)).act(|world| {
+            world.spawn_crowd(RED, 3000, |_, cell| cell.row() + cell.col() <= 3, |_| Default::default());
+            let mut cells = world.cells(RED);
+            assert_even(3, || cells.next().unwrap());
+        });
+    }
+}
+
+#[test]
+fn only_those_whom_a_step_moves_are_marked_as_changed() {
+    let mut simulation = scattered((Sandbox { rows: 1, cols: 4, shared: true, wraps: false }, 1, 0, 0));
+    for (species, col) in [(RED, 1), (BLUE, 2), (RED, 3), (RED, 4)] {
+        simulation.place(species, Cell::new(1, col)).unwrap();
+    }
+    simulation.world_mut().clear_trackers();
+    simulation.act(|world| world.step_each(RED, &[Offset::new(0, 1)], BLUE));
+    let world = simulation.world_mut();
+    let moved: Vec<_> =
+        world.query_filtered::<&Position, Changed<Position>>().iter(world).map(|position| **position).collect();
+    assert_eq!(moved, [Cell::new(1, 4)]);
 }
 
 #[test]

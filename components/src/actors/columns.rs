@@ -5,10 +5,10 @@ use bevy_ecs::{
     bundle::{Bundle, NoBundleEffect},
     change_detection::{ContiguousMut, Tick},
     component::{Component, Mutable},
-    query::ContiguousQueryData,
+    query::{ContiguousQueryData, ROQueryItem},
     world::EntityRef,
 };
-use fearless_simd::{i32x8, prelude::*};
+use fearless_simd::{i32x8, mask32x8, prelude::*};
 use serde::{Serialize, de::DeserializeOwned};
 use std::{
     any::{Any, type_name},
@@ -83,17 +83,17 @@ impl<'a, T: Component> Slices<'a, T> {
 }
 
 impl Slices<'_, Position> {
-    /// Sets eight rows to the cells with these [bits](Cell::bits), but for the negative ones.
+    /// Sets those of eight rows that move to the cells with these [bits](Cell::bits).
     #[inline(always)]
-    pub(crate) fn follow<S: Simd>(&mut self, first: usize, cells: i32x8<S>) {
+    pub(crate) fn follow<S: Simd>(&mut self, first: usize, cells: i32x8<S>, moves: mask32x8<S>) {
         let rows = first..first + 8;
         let (Some(values), Some(changed)) = (self.values.get_mut(rows.clone()), self.changed.get_mut(rows)) else {
             return;
         };
-        let (simd, stays) = (cells.simd, cells.simd_lt(0));
-        let cells = stays.select(i32x8::from_fn(simd, |row| values[row].bits()), cells);
+        let simd = cells.simd;
+        let cells = moves.select(cells, i32x8::from_fn(simd, |row| values[row].bits()));
         let ticks = i32x8::from_fn(simd, |row| changed[row].get() as i32);
-        let ticks = stays.select(ticks, i32x8::splat(simd, self.now.get() as i32));
+        let ticks = moves.select(i32x8::splat(simd, self.now.get() as i32), ticks);
         (0..8).for_each(|row| values[row] = Position(Cell::from_bits(cells[row])));
         (0..8).for_each(|row| changed[row] = Tick::new(ticks[row] as u32));
     }
@@ -239,6 +239,8 @@ pub trait Components: Bundle<Effect: NoBundleEffect> + Clone + Default + Seriali
     #[doc(hidden)]
     fn of_entity(entity: EntityRef) -> Option<Self>;
     #[doc(hidden)]
+    fn of_item(item: ROQueryItem<Self::Query>) -> Self;
+    #[doc(hidden)]
     fn outlines() -> Vec<Outline>;
 }
 
@@ -333,6 +335,10 @@ macro_rules! impl_components {
 
             fn of_entity(entity: EntityRef) -> Option<Self> {
                 Some(($(entity.get::<$T>()?.clone(),)*))
+            }
+
+            fn of_item(item: ROQueryItem<Self::Query>) -> Self {
+                ($(item.$n.clone(),)*)
             }
 
             fn outlines() -> Vec<Outline> {

@@ -1,6 +1,7 @@
 //! The verbs: how rules take turns, move, breed and die.
 
 mod columns;
+mod crowd;
 mod pool;
 mod stage;
 mod tiles;

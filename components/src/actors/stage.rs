@@ -61,6 +61,11 @@ impl<C: Components> Stage<'_, '_, C> {
         self.act(|actors| actors.each_within(reach, group, order, turn));
     }
 
+    /// A copy of an actor's components, unless it was born in this system and has no entity yet.
+    pub fn components(&self, actor: Actor) -> Option<C> {
+        self.bodies.get(self.entity(actor)?).ok().map(|(.., own)| C::of_item(own))
+    }
+
     /// Runs a rule with the actors open to it.
     #[inline(always)]
     pub fn act<R>(&mut self, rule: impl FnOnce(&mut Actors<C>) -> R) -> R {

@@ -1,7 +1,10 @@
 //! The verbs that move an actor.
 
 use super::{Actors, Components, Order, PlaceError};
-use crate::{Actor, Cell, Dice, Offset, Position, Presence, Species};
+use crate::{
+    Actor, Cell, Group, Offset, Position, Species,
+    grid::{Company, Edges},
+};
 
 /// What steers a walk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -136,7 +139,7 @@ impl<C: Components> Actors<'_, C> {
     pub fn shift_each<const N: usize>(&mut self, species: Species, offsets: &[Offset; N]) {
         const { assert!(N > 0, "there must be an offset to draw") };
         if self.shape().is_shared() && !self.shape().wraps() {
-            self.grid.drift(species, offsets, &mut self.positions);
+            self.grid.drift(species.into(), offsets, Edges, &mut self.positions, |_| {});
         } else {
             self.each(species, Order::Fixed, |actors, actor| {
                 let offset = actors.dice().pick(offsets);
@@ -145,18 +148,61 @@ impl<C: Components> Actors<'_, C> {
         }
     }
 
-    /// Moves every one of a species, in slot order, to the cell that a rule gives for its own. The rule sees where
-    /// another species is, such as walls. On a bounded grid of shared cells, where a move is all that a turn does, this
-    /// is the quick way.
+    /// Moves by an offset if the cell [ahead](crate::Grid::ahead) is open, and returns whether it was.
     #[inline(always)]
-    pub fn move_each(
+    pub fn step(&mut self, actor: Actor, offset: Offset, walls: Species) -> bool {
+        let from = self.grid.living_cell(actor);
+        self.ahead(from, offset, walls).map(|to| self.relocate(actor, from, to)).is_some()
+    }
+
+    /// Every one of a species or group, in slot order, tries a [step](Actors::step) by one of these offsets drawn for
+    /// each.
+    #[inline(always)]
+    pub fn step_each<const N: usize>(&mut self, group: impl Into<Group>, offsets: &[Offset; N], walls: Species) {
+        self.step_all(group.into(), offsets, walls, |_| {});
+    }
+
+    /// Every one of a species or group, in slot order, tries the same [step](Actors::step). Then each whose way was not
+    /// open has a turn.
+    #[inline(always)]
+    pub fn push_each(
         &mut self,
-        species: Species,
-        among: Species,
-        rule: impl FnMut(&Presence, &mut Dice, Cell) -> Cell,
+        group: impl Into<Group>,
+        offset: Offset,
+        walls: Species,
+        mut blocked: impl FnMut(&mut Self, Actor),
     ) {
-        let mut positions = self.positions.reborrow();
-        self.grid.move_each(species, among, rule, |actor, cell| positions.set(actor.seat(), Position(cell)));
+        let (mut stuck, next_id) = (std::mem::take(&mut self.grid.stuck), self.grid.next_id());
+        self.step_all(group.into(), &[offset], walls, |stayed| stuck.push(stayed));
+        for stayed in stuck.drain(..) {
+            for actor in stayed.actors() {
+                if self.grid.is_alive_since(actor, next_id) {
+                    blocked(self, actor);
+                }
+            }
+        }
+        self.grid.stuck = stuck;
+    }
+
+    #[inline(always)]
+    fn step_all<const N: usize>(
+        &mut self,
+        group: Group,
+        offsets: &[Offset; N],
+        walls: Species,
+        mut stayed: impl FnMut(Company),
+    ) {
+        const { assert!(N > 0, "there must be an offset to draw") };
+        if self.shape().is_shared() && !self.shape().wraps() && !group.contains(walls) {
+            return self.grid.drift(group, offsets, walls, &mut self.positions, stayed);
+        }
+        std::hint::cold_path();
+        self.each(group, Order::Fixed, |actors, actor| {
+            let offset = actors.dice().pick(offsets);
+            if !actors.step(actor, offset, walls) {
+                stayed(Company::of(actor));
+            }
+        });
     }
 
     /// Moves straight to a cell, however far.

@@ -17,7 +17,8 @@ impl Grid {
         self.seats.vacate();
         self.rosters[..self.species].iter_mut().for_each(|roster| roster.clear(shape == self.shape));
         (self.shape, self.vacancies, self.indexed) = (shape, None, 0.into());
-        (self.living, self.roomy_below, self.next_id, self.tick) = (0, 0, 1, 0);
+        (self.living, self.roomy_below, self.next_id) = (0, 0, 1);
+        self.clock.set(0);
         self.reseed(seed);
     }
 
@@ -104,6 +105,35 @@ impl Grid {
         self.seats.begin(actor, self.next_id - 1, cell);
         self.enter(actor, cell);
         actor
+    }
+
+    /// How many of a species' lowest free slots lie in one block.
+    #[inline(always)]
+    pub(crate) fn free_in_one_block(&mut self, species: Species) -> usize {
+        self.expect_whole("make a crowd of");
+        self.rosters[species.number()].free_slots(species, &mut self.seats).len()
+    }
+
+    /// New lives on shared cells, no more than are [free in one block](Grid::free_in_one_block).
+    #[inline(always)]
+    pub(crate) fn add_many(&mut self, species: Species, cells: &[Cell]) -> Company {
+        self.unindex(species.into());
+        let roster = &mut self.rosters[species.number()];
+        let free = roster.free_slots(species, &mut self.seats);
+        let newborn = self.seats.begin_many(free, self.next_id, cells);
+        roster.take_many(newborn, &mut self.seats);
+        self.next_id += cells.len() as u64;
+        self.living += cells.len() as u32;
+        newborn
+    }
+
+    /// Drops every index that a change to the group would have to tell.
+    #[inline(always)]
+    pub(super) fn unindex(&mut self, group: Group) {
+        if *self.indexed.get_mut() & group.bits() != 0 {
+            self.vacancies = None;
+            self.forget_indexes(group);
+        }
     }
 
     /// Puts someone who has just been given a seat on the grid.

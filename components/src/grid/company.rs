@@ -31,6 +31,20 @@ impl Default for Company {
 }
 
 impl Company {
+    pub fn of(actor: Actor) -> Self {
+        Self { first: actor, seats: 1 }
+    }
+
+    #[inline(always)]
+    pub(super) fn block(self) -> u32 {
+        (self.first.seat() / BLOCK) as u32
+    }
+
+    #[inline(always)]
+    pub(super) fn len(self) -> usize {
+        self.seats.count_ones() as usize
+    }
+
     /// The rest of the block.
     #[inline(always)]
     pub(super) fn others(self) -> Self {
@@ -39,7 +53,7 @@ impl Company {
 
     /// In slot order.
     #[inline(always)]
-    pub(super) fn actors(self) -> impl Iterator<Item = Actor> {
+    pub fn actors(self) -> impl Iterator<Item = Actor> {
         ones(self.seats).map(move |bit| self.first.later(bit))
     }
 
@@ -82,9 +96,24 @@ impl Company {
         listed
     }
 
+    /// Gives the first of every eight places in the block, as far as they may reach. A test before each eight would be
+    /// wrongly guessed too often to pay.
+    #[inline(always)]
+    pub(super) fn by_eights(self, mut visit: impl FnMut(usize)) {
+        for half in 0..self.halves() {
+            let first = half % 2 * BLOCK / 2;
+            visit(first);
+            visit(first + 8);
+            visit(first + 16);
+            if (self.seats >> (first + 24)) as u8 != 0 {
+                visit(first + 24);
+            }
+        }
+    }
+
     /// How many halves of the block it takes to hold them.
     #[inline(always)]
-    pub(super) fn halves(self) -> usize {
+    fn halves(self) -> usize {
         usize::from(self.seats != 0) + usize::from(self.seats >> 32 != 0)
     }
 }

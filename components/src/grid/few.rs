@@ -7,7 +7,7 @@ use super::{
     seats::BLOCK,
 };
 use crate::{Cell, Group, Sight, Species};
-use fearless_simd::{Level, dispatch, i16x8, i16x16, i32x4, prelude::*};
+use fearless_simd::{Level, dispatch, i16x8, i16x16, i32x4, i32x8, prelude::*, u32x8};
 
 /// Squared distances from this one on are not told apart.
 pub(super) const FAR: u32 = i16::MAX as u32;
@@ -31,7 +31,7 @@ impl Grid {
     #[inline(always)]
     pub fn for_each_in_sight(&self, from: Cell, sight: Sight, group: impl Into<Group>, mut visit: impl FnMut(Cell)) {
         self.expect_whole("list");
-        let is_short = sight.squared <= FAR && !self.shape.wraps() && self.shape.contains(from);
+        let is_short = self.is_short(from, sight);
         for species in self.members(group) {
             for &block in &self.roster(species).blocks {
                 let (cells, living) = (self.seats.cells_of(block), self.seats.blocks[block as usize].living);
@@ -43,6 +43,64 @@ impl Grid {
                 }
             }
         }
+    }
+
+    /// Whether [`Grid::for_each_in_sight`] would find anyone.
+    #[inline(always)]
+    pub fn is_any_in_sight(&self, from: Cell, sight: Sight, group: impl Into<Group>) -> bool {
+        let group = group.into();
+        if !self.is_short(from, sight) {
+            std::hint::cold_path();
+            return self.cells(group).any(|cell| self.shape.offset(from, cell).length_squared() < sight.squared.into());
+        }
+        self.expect_whole("list");
+        self.expect_declared_group(group);
+        dispatch!(self.vectors, simd => self.least_squared(simd, from, group)) < sight.squared
+    }
+
+    /// The squared distance to the nearest of a group, or [`FAR`].
+    #[inline(always)]
+    fn least_squared<S: Simd>(&self, simd: S, from: Cell, group: Group) -> u32 {
+        let (from, mut least) = (i32x8::splat(simd, from.bits()).bitcast::<i16x16<S>>(), u32x8::splat(simd, FAR));
+        self.for_each_block(
+            group,
+            #[inline(always)]
+            |cells, living| {
+                for (eight, cells) in cells.as_chunks::<8>().0.iter().enumerate() {
+                    if eight == 4 && living >> 32 == 0 {
+                        break;
+                    }
+                    let way = i32x8::from_slice(simd, cells).bitcast::<i16x16<S>>() - from;
+                    least = least.min(way.pairwise_dot_product(way).bitcast::<u32x8<S>>());
+                }
+            },
+        );
+        least.reduce_min()
+    }
+
+    /// The cells and the living of each of a group's blocks, in an order that no result may depend on.
+    #[inline(always)]
+    fn for_each_block(&self, group: Group, mut visit: impl FnMut(&[i32; BLOCK], u64)) {
+        /// Up to this many, it is quicker to try every block than to look the group's up.
+        const FEW: usize = 8;
+        let blocks = &self.seats.blocks;
+        if blocks.len() <= FEW {
+            for (number, block) in (0..).zip(blocks) {
+                if group.contains(block.species) {
+                    visit(self.seats.cells_of(number), block.living);
+                }
+            }
+            return;
+        }
+        for &number in self.members(group).flat_map(|species| &self.rosters[species.number()].blocks) {
+            visit(self.seats.cells_of(number), blocks[number as usize].living);
+        }
+    }
+
+    /// Whether vectors can measure all that is in sight.
+    #[inline(always)]
+    fn is_short(&self, from: Cell, sight: Sight) -> bool {
+        sight.squared <= FAR && !self.shape.wraps() && self.shape.contains(from)
     }
 
     /// The nearest of another species, if all of it is in its first block.

@@ -57,15 +57,15 @@ impl Grid {
             let (slots, ids, cells) = self.everyone_of(species).map(record).collect();
             SpeciesImage { eaten, living, slots, ids, cells }
         });
-        let Self { shape, seed, tick, next_id, .. } = *self;
-        GridImage { shape, seed, tick, dice: self.dice.clone(), next_id, species: species.collect() }
+        let Self { shape, seed, next_id, .. } = *self;
+        GridImage { shape, seed, tick: self.tick(), dice: self.dice.clone(), next_id, species: species.collect() }
     }
 
     /// Hands over all that [`Grid::image`] holds, a number at a time, which takes no memory.
     #[doc(hidden)]
     pub fn spell(&self, mut take: impl FnMut(u64)) {
         let (shape, dice) = (self.shape, self.dice.clone().bits());
-        [shape.rows().into(), shape.cols().into(), self.seed, self.tick, dice, self.next_id]
+        [shape.rows().into(), shape.cols().into(), self.seed, self.tick(), dice, self.next_id]
             .into_iter()
             .for_each(&mut take);
         for species in self.members(Group::ALL) {
@@ -86,7 +86,8 @@ impl Grid {
         if image.next_id == 0 || tallies.max() > Some(LAST_ID) {
             return Err("its tallies are impossible");
         }
-        (self.dice, self.next_id, self.tick) = (image.dice.clone(), image.next_id, image.tick);
+        (self.dice, self.next_id) = (image.dice.clone(), image.next_id);
+        self.clock.set(image.tick);
         let mut everyone = Vec::new();
         for (species, image) in self.members(Group::ALL).zip(&image.species) {
             self.load_species(species, image, &mut everyone)?;

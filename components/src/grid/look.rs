@@ -4,7 +4,7 @@ use super::{
     Actor, Grid,
     exclusive::{EMPTY, WALL_DEPTH, content_of, species_of},
 };
-use crate::{Cell, Group, Neighbourhood, Species, layer::tally};
+use crate::{Cell, Group, Neighbourhood, Offset, Species, layer::tally};
 
 impl Grid {
     /// Whether a cell is on the grid.
@@ -38,10 +38,27 @@ impl Grid {
         (self.has(cell) && species_of(self.cells.content(cell)).is_some_and(|found| group.contains(found))).into()
     }
 
+    /// Whether anyone of a species is on a cell.
+    #[inline(always)]
+    pub fn is_on(&self, cell: Cell, species: Species) -> bool {
+        match self.shape.is_shared() {
+            true => self.shape.place(cell).is_some_and(|index| self.stacks(species).occupied[index]),
+            false => self.count_on(cell, species) > 0,
+        }
+    }
+
     /// Whether a cell is on the grid and has nobody on it.
     #[inline]
     pub fn is_empty(&self, cell: Cell) -> bool {
         self.shape.contains(cell) && self.count_on(cell, Group::ALL) == 0
+    }
+
+    /// Where a step leads, unless it leaves the grid or ends on one of `walls` or, where cells are exclusive, on anyone.
+    #[inline(always)]
+    pub fn ahead(&self, from: Cell, offset: Offset, walls: Species) -> Option<Cell> {
+        let to = self.shape.neighbour(from, offset)?;
+        let is_open = self.has_room(to) & !self.is_on(to, walls);
+        is_open.then_some(to)
     }
 
     /// Whether someone more can be put on a cell of the grid.

@@ -5,6 +5,7 @@ mod area;
 
 mod bits;
 mod changes;
+mod clock;
 mod company;
 mod drift;
 mod exclusive;
@@ -14,7 +15,6 @@ mod image;
 mod look;
 mod nearest;
 mod plane;
-mod presence;
 mod ranking;
 mod roster;
 mod route;
@@ -26,12 +26,13 @@ mod vacancies;
 
 pub use {
     actor::{Actor, ActorId},
+    clock::Clock,
     image::GridImage,
-    presence::Presence,
 };
 pub(crate) use {
     area::Area,
     company::Company,
+    drift::Edges,
     seats::{BLOCK, Names},
     tile::{Birth, Change},
     turn::Turn,
@@ -76,12 +77,14 @@ pub struct Grid {
     /// While fewer than this live, an empty cell is found by just trying cells. It is 0 until that has been worked out.
     roomy_below: u32,
     seed: u64,
-    tick: u64,
+    clock: Clock,
     /// For worlds that are worked in tiles. `None` is all cores.
     pub(crate) threads: Option<usize>,
     pub(crate) pool: crate::actors::Pool,
     /// The turn order of a phase, kept to save an allocation.
     pub(crate) turns: Vec<Actor>,
+    /// Whom a push has not moved, likewise.
+    pub(crate) stuck: Vec<Company>,
 }
 
 impl Grid {
@@ -111,9 +114,10 @@ impl Grid {
             roomy_below: 0,
 
             seed: 0,
-            tick: 0,
+            clock: Clock::default(),
             pool,
             turns: Vec::new(),
+            stuck: Vec::new(),
         }
     }
 
@@ -126,7 +130,7 @@ impl Grid {
     /// How many ticks have ended since the world began.
     #[inline]
     pub fn tick(&self) -> u64 {
-        self.tick
+        self.clock.now()
     }
 
     /// The seed that the dice began with.
@@ -181,8 +185,8 @@ impl Grid {
 
     /// The dead of a species or group that lie where they [fell](crate::Actors::fell).
     pub fn remains(&self, group: impl Into<Group>) -> impl Iterator<Item = Actor> {
-        let dead = self.companies(group.into()).flat_map(|living| living.others().actors());
-        dead.filter(|&actor| self.cell(actor) != Cell::NOWHERE)
+        let blocks = self.companies(group.into()).filter(|living| self.seats.has_remains(living.block()));
+        blocks.flat_map(|living| living.others().actors()).filter(|&actor| self.cell(actor) != Cell::NOWHERE)
     }
 
     /// Where an actor is, or [`Cell::NOWHERE`] once it has been removed.
@@ -228,11 +232,16 @@ impl Grid {
         self.pool.seat(entity).map(|seat| self.in_seat(seat))
     }
 
-    /// Ends a tick. `Simulation` calls this.
+    /// Ends a tick, for a world that has been handed to Bevy.
     #[doc(hidden)]
-    #[inline]
     pub fn end_tick(&mut self) {
-        self.tick += 1;
+        self.clock.advance();
+    }
+
+    /// A handle on the clock. `Simulation` calls this.
+    #[doc(hidden)]
+    pub fn clock(&mut self) -> Clock {
+        self.clock.clone()
     }
 
     /// Starts the dice anew. `Simulation` calls this.
@@ -293,6 +302,13 @@ impl Grid {
     fn roster(&self, species: Species) -> &Roster {
         self.expect_declared(species);
         &self.rosters[species.number()]
+    }
+
+    #[inline(always)]
+    fn expect_declared_group(&self, group: Group) {
+        if group != Group::ALL && u64::from(group.bits()) >> self.species != 0 {
+            undeclared(Species::new(group.bits().ilog2() as usize));
+        }
     }
 
     #[inline(always)]

@@ -70,6 +70,22 @@ impl Roster {
         }
     }
 
+    /// The lowest free slots.
+    #[inline(always)]
+    pub(super) fn free_slots(&mut self, species: Species, seats: &mut Seats) -> Company {
+        if !self.knows_a_free_slot() {
+            self.find_free_slots(species, seats);
+        }
+        self.free
+    }
+
+    /// Takes some of those.
+    #[inline(always)]
+    pub(super) fn take_many(&mut self, newborn: Company, seats: &mut Seats) {
+        self.free.seats &= !newborn.seats;
+        self.seat(newborn.block() as usize, newborn.seats, newborn.len() as u32, seats);
+    }
+
     /// Takes the lowest free slot, which it must know.
     #[inline(always)]
     pub(super) fn take_lowest(&mut self, seats: &mut Seats) -> Actor {
@@ -101,10 +117,15 @@ impl Roster {
 
     #[inline(always)]
     pub(super) fn take(&mut self, actor: Actor, seats: &mut Seats) {
-        let block = &mut seats.blocks[actor.seat() / BLOCK];
-        block.living |= 1 << (actor.seat() % BLOCK);
-        self.living_later += u32::from(block.rank > 0);
-        self.living += 1;
+        self.seat(actor.seat() / BLOCK, 1 << (actor.seat() % BLOCK), 1, seats);
+    }
+
+    #[inline(always)]
+    fn seat(&mut self, block: usize, taken: u64, count: u32, seats: &mut Seats) {
+        let block = &mut seats.blocks[block];
+        block.living |= taken;
+        self.living_later += count * u32::from(block.rank > 0);
+        self.living += count;
     }
 
     #[inline(always)]

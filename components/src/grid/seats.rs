@@ -131,6 +131,12 @@ impl Seats {
         &mut self.cells.as_chunks_mut().0[block as usize]
     }
 
+    /// Whether any of a block's dead has kept its position.
+    #[inline]
+    pub fn has_remains(&self, block: u32) -> bool {
+        self.cells_of(block).iter().fold(false, |any, &bits| any | (OFF + 1..0).contains(&bits))
+    }
+
     /// The number of the latest life in a seat.
     #[inline(always)]
     pub fn number(&self, actor: Actor) -> u64 {
@@ -146,6 +152,21 @@ impl Seats {
     pub fn begin(&mut self, actor: Actor, id: u64, cell: Cell) {
         self.ids[actor.seat()] = id;
         self.set_cell(actor, cell);
+    }
+
+    /// Begins a life for each cell in the lowest of some free seats, and returns those.
+    #[inline(always)]
+    pub fn begin_many(&mut self, free: Company, first_id: u64, cells: &[Cell]) -> Company {
+        let block = free.block() as usize;
+        let (ids, places) =
+            (&mut self.ids.as_chunks_mut::<BLOCK>().0[block], &mut self.cells.as_chunks_mut::<BLOCK>().0[block]);
+        let mut left = free.seats;
+        for (cell, id) in cells.iter().zip(first_id..) {
+            let seat = left.trailing_zeros() as usize % BLOCK;
+            (ids[seat], places[seat]) = (id, cell.bits());
+            left &= left - 1;
+        }
+        Company { seats: free.seats ^ left, ..free }
     }
 
     #[inline(always)]

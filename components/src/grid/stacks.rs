@@ -7,6 +7,9 @@ use super::{Actor, Grid, bits::ones, seats::BLOCK};
 use crate::{Cell, Group, Species};
 use std::sync::{Mutex, OnceLock, atomic::Ordering};
 
+/// The most cells whose bits fit one vector.
+const PACKED: usize = 128;
+
 #[derive(Default)]
 pub(super) struct LazyStacks {
     built: OnceLock<Box<Stacks>>,
@@ -19,8 +22,9 @@ pub(super) struct LazyStacks {
 #[derive(Default)]
 pub(super) struct Stacks {
     /// For each cell in reading order, whether anyone is there. Most looks need no more, and nor does emptying.
-    /// One more, always true, stands for all that is off the grid.
     pub(super) occupied: Vec<bool>,
+    /// The same as bits, the highest of each byte first, if they fit one vector and someone has asked for them since they last changed.
+    pub(super) packed: Option<[u8; PACKED / 8]>,
     /// For each occupied cell, the link to its top seat and its height.
     tops: Vec<[u32; 2]>,
     /// For each link, the next one down. A link is a seat plus one, and 0 is the end.
@@ -68,7 +72,7 @@ impl Stacks {
         if self.below.len() <= link {
             self.below.resize(link + 1, 0);
         }
-        (self.occupied[index], self.tops[index]) = (true, [top, height + 1]);
+        (self.occupied[index], self.tops[index], self.packed) = (true, [top, height + 1], None);
         self.below[link] = std::mem::replace(self.place_of(index, link as u32), link as u32);
     }
 
@@ -77,7 +81,7 @@ impl Stacks {
     pub(super) fn remove(&mut self, index: usize, actor: Actor) -> bool {
         *self.place_of(index, actor.seat() as u32 + 1) = self.below[actor.seat() + 1];
         self.tops[index][1] -= 1;
-        self.occupied[index] = self.tops[index][1] > 0;
+        (self.occupied[index], self.packed) = (self.tops[index][1] > 0, None);
         self.occupied[index]
     }
 }
@@ -98,6 +102,20 @@ impl Grid {
             self.rosters[species.number()].stacks.built = self.build_stacks(species, spare).into();
         }
         self.stacks(species)
+    }
+
+    /// Builds them, and packs them too on a small grid.
+    #[inline(always)]
+    pub(super) fn pack_stacks(&mut self, species: Species) {
+        self.expect_declared(species);
+        if self.own_stacks(species).packed.is_none() && self.shape.area() as usize <= PACKED {
+            std::hint::cold_path();
+            let mut bits = [0; PACKED / 8];
+            self.cells(species)
+                .map(|cell| self.shape.index(cell))
+                .for_each(|index| bits[index / 8] |= 0x80 >> (index % 8));
+            self.rosters[species.number()].stacks.built().expect("they were built just now").packed = Some(bits);
+        }
     }
 
     #[cold]
@@ -125,9 +143,9 @@ impl Grid {
     fn build_stacks(&self, species: Species, spare: Option<Box<Stacks>>) -> Box<Stacks> {
         let (shape, roster, area) = (self.shape, self.roster(species), self.shape.area() as usize);
         let mut stacks = spare.unwrap_or_else(|| {
-            Box::new(Stacks { occupied: vec![false; area + 1], tops: vec![[0; 2]; area], below: vec![] })
+            Box::new(Stacks { occupied: vec![false; area], tops: vec![[0; 2]; area], ..Stacks::default() })
         });
-        stacks.occupied[area] = true;
+        stacks.packed = None;
         stacks.below.resize(self.seats.len() + 1, 0);
         let (occupied, tops, below) = (&mut stacks.occupied[..area], &mut stacks.tops[..area], &mut stacks.below[..]);
         for &block in &roster.blocks {

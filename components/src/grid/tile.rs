@@ -63,7 +63,8 @@ impl Grid {
     /// A grid to copy tiles of this one into, with the numbers that it has now.
     pub(crate) fn workshop(&self, reach: u32, names: Arc<Names>) -> Self {
         let mut copy = Self::new(Pool::none(), self.species);
-        (copy.shape, copy.seed, copy.tick) = (self.shape, self.seed, self.tick);
+        (copy.shape, copy.seed) = (self.shape, self.seed);
+        copy.clock.set(self.tick());
         copy.tile = Some(Box::new(Tile { reach, names, ..Tile::default() }));
         copy
     }

@@ -50,15 +50,18 @@ impl Model for Valley {
         valley.scatter(PLAYER, 1);
         let mut flocks = [0; 3];
         (0..self.penguins).for_each(|_| flocks[valley.dice().below(3) as usize] += 1);
-        let dealt =
-            Fish::ALL.into_iter().zip(flocks).all(|(fish, count)| valley.scatter(fish.species(), count) == count);
+        let player = valley.cells(PLAYER).next().unwrap_or(Cell::NOWHERE);
+        let is_open = move |valley: &Grid, cell| !valley.is_on(cell, PROTRUSION) & (cell != player);
+        let dealt = Fish::ALL.map(Fish::species).into_iter().zip(flocks).all(|(species, count)| {
+            valley.spawn_crowd(species, count, is_open, |dice| self.newborn(species, dice)) == count
+        });
         dealt.then_some(()).ok_or_else(|| Error::invalid("the valley has no room for a penguin"))
     }
 
     #[inline(always)]
     fn admit(&self, valley: &Grid, species: Species, cell: Cell, (health,): &Dweller) -> Result<(), &'static str> {
         let player = living_player(valley);
-        Err(if valley.count_on(cell, PROTRUSION) > 0 {
+        Err(if valley.is_on(cell, PROTRUSION) {
             "a protrusion is in the way"
         } else if species == PLAYER && (player.is_some() || valley.remains(PLAYER).next().is_some()) {
             "there would be a second player"

@@ -1,7 +1,7 @@
 //! The computer players.
 
-use super::{Direction, Move, Orders, PENGUINS, PROTRUSION, Play, Throw, Valley, expert, ground::Ground};
-use floe_components::{Actor, Cell, Dice, Grid, Health, Offset, Presence, Sight};
+use super::{Direction, Move, Orders, PENGUINS, Play, Throw, Valley, expert, ground::Ground};
+use floe_components::{Actor, Cell, Dice, Grid, Health, Offset, Sight};
 use serde::{Deserialize, Serialize};
 use std::hint::select_unpredictable;
 
@@ -20,7 +20,6 @@ pub enum Player {
 /// All that a computer player may know. It is borrowed, and the game's dice open only to who can change the grid.
 pub struct Board<'a> {
     pub(super) grid: &'a Grid,
-    pub(super) ground: Presence<'a>,
     pub(super) player: Cell,
     pub(super) notice_chance: f64,
     pub(super) health: &'a dyn Fn(Actor) -> Health,
@@ -30,13 +29,7 @@ impl<'a> Board<'a> {
     /// The board around a living player, with a way to read anyone's health.
     #[inline]
     pub fn new(grid: &'a Grid, rules: &Valley, player: Actor, health: &'a dyn Fn(Actor) -> Health) -> Self {
-        Self {
-            grid,
-            ground: grid.presence(PROTRUSION),
-            player: grid.cell(player),
-            notice_chance: rules.notice_chance,
-            health,
-        }
+        Self { grid, player: grid.cell(player), notice_chance: rules.notice_chance, health }
     }
 }
 
@@ -44,19 +37,22 @@ impl Player {
     /// What it would do, keeping to the move or the throw that is already ordered.
     #[inline]
     pub fn choose(self, board: &Board, orders: Orders) -> Play {
-        let step = match self {
-            Self::Expert => return expert::choose(board, orders),
-            Self::Classic => orders.step.unwrap_or_else(|| safest_move(board)),
-            Self::Idle => orders.step.unwrap_or(Move::Stand),
-        };
+        if self == Self::Expert && (orders.step.is_none() || orders.throw.is_none()) {
+            return expert::choose(board, orders);
+        }
         let own_dice = || Dice::keyed(board.grid.seed(), board.grid.tick());
-        Play { step, throw: orders.throw.unwrap_or_else(|| own_dice().pick(&Throw::ALL)) }
+        let throw = orders.throw.unwrap_or_else(|| own_dice().pick(&Throw::ALL));
+        let step = orders.step.unwrap_or_else(|| if self == Self::Classic { safest_move(board) } else { Move::Stand });
+        Play { step, throw }
     }
 }
 
 /// Stands unless a step is strictly safer, and prefers north, east, south, west. A cell is as dangerous as the number
 /// of penguins beside it, and fatal with one on it.
 fn safest_move(board: &Board) -> Move {
+    if !board.grid.is_any_in_sight(board.player, Sight::closer_than(1.1), PENGUINS) {
+        return Move::Stand;
+    }
     // Penguins by their offset from the player.
     let mut near = [[0u32; 5]; 5];
     let place = |way: Offset| ((way.rows + 2) as usize, (way.cols + 2) as usize);
@@ -71,9 +67,8 @@ fn safest_move(board: &Board) -> Move {
     };
     let mut safest = (danger(Offset::new(0, 0)), Move::Stand);
     for direction in Direction::ALL {
-        let (step, (_, is_open)) = (Move::Step(direction), board.ground.ahead(board.player, direction));
-        let danger = danger(direction.offset());
-        safest = select_unpredictable(is_open & (danger < safest.0), (danger, step), safest);
+        let (danger, (_, is_open)) = (danger(direction.offset()), board.grid.exit(board.player, direction));
+        safest = select_unpredictable(is_open & (danger < safest.0), (danger, Move::Step(direction)), safest);
     }
     safest.1
 }

@@ -1,35 +1,36 @@
-//! The rules of a single step, for the real valley and for the expert's sketch of it alike.
+//! Where a step would end, for the computer players: in the real valley and in the expert's sketch of it alike.
 
-use super::{Direction, Move};
-use floe_components::{Cell, Health, Presence};
-use std::hint::select_unpredictable;
+use super::{Direction, Move, PROTRUSION};
+use floe_components::{Cell, Grid, Health};
+
+/// The health that a penguin loses when it is blocked on its way after a fish.
+pub(super) const BRUISE: u32 = 1;
 
 pub(super) trait Ground {
     type Place: Copy;
 
-    /// The place one step away, and whether it is open: neither a protrusion nor the cliff.
-    fn ahead(&self, from: Self::Place, direction: Direction) -> (Self::Place, bool);
+    /// Where a step ends, and whether the way is open. One that a protrusion or the cliff blocks ends where it began.
+    fn exit(&self, from: Self::Place, direction: Direction) -> (Self::Place, bool);
 
     /// The place one step away, if it is open.
     #[inline(always)]
     fn beyond(&self, from: Self::Place, direction: Direction) -> Option<Self::Place> {
-        let (to, is_open) = self.ahead(from, direction);
+        let (to, is_open) = self.exit(from, direction);
         is_open.then_some(to)
     }
 
-    /// A step of one's own free will. If it is blocked, one stays, unhurt.
+    /// A step of one's own free will.
     #[inline(always)]
     fn stroll(&self, from: Self::Place, direction: Direction) -> Self::Place {
-        let (to, is_open) = self.ahead(from, direction);
-        select_unpredictable(is_open, to, from)
+        self.exit(from, direction).0
     }
 
-    /// A step after a fish. If it is blocked, the penguin stays and loses 1 health.
+    /// A step after a fish.
     #[inline(always)]
     fn chase(&self, from: Self::Place, direction: Direction, health: &mut Health) -> Self::Place {
-        let (to, is_open) = self.ahead(from, direction);
-        health.lose((!is_open).into());
-        select_unpredictable(is_open, to, from)
+        let (to, is_open) = self.exit(from, direction);
+        health.lose(BRUISE * u32::from(!is_open));
+        to
     }
 
     /// Where the player's move leads.
@@ -42,12 +43,11 @@ pub(super) trait Ground {
     }
 }
 
-/// Of the protrusions.
-impl Ground for Presence<'_> {
+impl Ground for Grid {
     type Place = Cell;
 
     #[inline(always)]
-    fn ahead(&self, from: Cell, direction: Direction) -> (Cell, bool) {
-        self.step(from, direction.offset())
+    fn exit(&self, from: Cell, direction: Direction) -> (Cell, bool) {
+        self.ahead(from, direction.offset(), PROTRUSION).map_or((from, false), |to| (to, true))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{GENTOO, KING, MACARONI};
 use bevy_ecs::resource::Resource;
-use floe_components::{Offset, Species};
+use floe_components::{Group, Offset, Species};
 use serde::{Deserialize, Serialize};
 use std::{fmt, str::FromStr};
 
@@ -23,9 +23,7 @@ impl Direction {
     /// One step this way.
     #[inline]
     pub fn offset(self) -> Offset {
-        // Through bytes, from which the compiler can tell that it is short.
-        let Offset { rows, cols } = Offset::FOUR[self as usize];
-        Offset::new((rows as i8).into(), (cols as i8).into())
+        Offset::FOUR[self as usize]
     }
 
     /// Its name, in lower case.
@@ -98,6 +96,14 @@ impl Fish {
     #[inline]
     pub fn species(self) -> Species {
         [GENTOO, MACARONI, KING][self as usize]
+    }
+
+    /// The other penguins.
+    #[inline]
+    pub(super) fn ignored_by(self) -> Group {
+        const OTHERS: [Group; 3] =
+            [Group::of(&[MACARONI, KING]), Group::of(&[GENTOO, KING]), Group::of(&[GENTOO, MACARONI])];
+        OTHERS[self as usize]
     }
 
     /// `G`, `M` or `K`.

@@ -48,7 +48,7 @@ impl Sketch {
         let cells = rows.clone().flat_map(|row| cols.clone().map(move |col| Cell::new(row, col)));
         // A step out of the sketch goes nowhere, and does not hurt.
         let exit = |from, (to, is_open)| (spot(to).or(spot(from)).unwrap_or_default(), is_open);
-        let exits = cells.map(|cell| Direction::ALL.map(|way| exit(cell, board.ground.ahead(cell, way))));
+        let exits = cells.map(|cell| Direction::ALL.map(|way| exit(cell, board.grid.exit(cell, way))));
         let (mut flock, mut hurt_afar) = (Flock::default(), [0.0f32; 12]);
         for fish in Fish::ALL {
             // With nobody to hurt, it herds a living species north, to the cliff.
@@ -60,7 +60,7 @@ impl Sketch {
                         flock.0[fish as usize].push(Penguin { spot, health: (board.health)(penguin), luck: 0 })
                     }
                     None => Throw::ALL.iter().zip(&mut hurt_afar).skip(4 * fish as usize).take(4).for_each(
-                        |(throw, hurt)| *hurt += f32::from(board.ground.beyond(cell, throw.direction).is_none()),
+                        |(throw, hurt)| *hurt += f32::from(board.grid.beyond(cell, throw.direction).is_none()),
                     ),
                 }
             }
@@ -84,7 +84,7 @@ impl Ground for Sketch {
     type Place = Spot;
 
     #[inline(always)]
-    fn ahead(&self, from: Spot, direction: Direction) -> (Spot, bool) {
+    fn exit(&self, from: Spot, direction: Direction) -> (Spot, bool) {
         self.exits[usize::from(from)][direction as usize]
     }
 }
