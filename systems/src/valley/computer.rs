@@ -65,9 +65,12 @@ fn safest_move(board: &Board) -> Move {
         let beside = near[row - 1][col] + near[row][col + 1] + near[row + 1][col] + near[row][col - 1];
         u64::from(near[row][col]) << 28 | u64::from(beside)
     };
+    let [north, east, south, west] = Offset::FOUR;
     let mut safest = (danger(Offset::new(0, 0)), Move::Stand);
-    for direction in Direction::ALL {
-        let (danger, (_, is_open)) = (danger(direction.offset()), board.grid.exit(board.player, direction));
+    for (direction, danger) in
+        Direction::ALL.into_iter().zip([danger(north), danger(east), danger(south), danger(west)])
+    {
+        let (_, is_open) = board.grid.exit(board.player, direction);
         safest = select_unpredictable(is_open & (danger < safest.0), (danger, Move::Step(direction)), safest);
     }
     safest.1
