@@ -2,7 +2,7 @@
 
 use super::Blueprint;
 use crate::{Error, Result};
-use floe_components::{Actor, Actors, Cell, Components, Dice, Grid, Shape, Species, params::Params};
+use floe_components::{Actor, Actors, Cell, Components, Dice, Grid, Group, Shape, Species, params::Params};
 use std::ops::{Deref, DerefMut};
 
 /// A world and its rules. Implement it for a struct made by [`params!`](crate::params!), which systems then take as
@@ -36,8 +36,8 @@ pub trait Model: Params {
         Ok(())
     }
 
-    /// Refuses an actor that the rules could never have put on a cell. It is asked of everyone who is placed from
-    /// outside the rules, with the grid as it is without them.
+    /// Refuses an actor that the rules could never have put on a cell. It is asked of everyone who is placed or
+    /// scattered, as by a map or an event, with the grid as it is without them. The verbs of the rules do not ask it.
     fn admit(
         &self,
         _grid: &Grid,
@@ -114,6 +114,9 @@ impl<M: Model> Setup<'_, '_, M> {
     #[cold]
     fn scatter_on_listed_cells(&mut self, species: Species, count: u32, mut components: M::Components) -> u32 {
         let (shape, params) = (self.shape(), self.params);
+        if !shape.is_shared() && self.count(Group::ALL) == shape.area() {
+            return 0;
+        }
         let fits = |grid: &Grid, cell, components: &_| {
             (shape.is_shared() || grid.is_empty(cell)) && params.admit(grid, species, cell, components).is_ok()
         };

@@ -2,6 +2,7 @@
 
 use super::{
     AnyModel, Event, Fields, Input, Limits, Outcome, Settings, access::AnyAccess, runner::Runner, settings::Layout,
+    view::GridShortcut,
 };
 use crate::{Error, Result, text};
 use bevy_ecs::{
@@ -21,6 +22,7 @@ pub struct AnySimulation {
     pub(super) world: World,
     runner: Runner,
     clock: Clock,
+    shortcut: GridShortcut,
     access: Box<dyn AnyAccess>,
     settings: Settings,
     pub(super) means: Means,
@@ -62,8 +64,10 @@ impl AnySimulation {
         let access = model.0.typed.install(&mut world);
         let (settings, latest_metrics) = (model.settings(), vec![0.0; model.0.metrics.len()]);
         let ((means, events), runner) = (Default::default(), Runner::new(schedule));
+        let (clock, shortcut) = (world.resource_mut::<Grid>().clock(), GridShortcut::new(&mut world));
         let mut simulation = Self {
-            clock: world.resource_mut::<Grid>().clock(),
+            clock,
+            shortcut,
             world,
             runner,
             access,
@@ -121,7 +125,7 @@ impl AnySimulation {
         self.clock.advance();
         self.latest = None;
         self.make_due_events();
-        let (model, grid) = (&self.settings.model().0, self.world.resource::<Grid>());
+        let (model, grid) = (&self.settings.model().0, self.shortcut.grid(&self.world));
         for (value, metric) in self.latest_metrics.iter_mut().zip(&model.metrics) {
             *value = (metric.gauge)(&self.world, grid);
         }

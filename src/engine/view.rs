@@ -1,7 +1,7 @@
 //! A read-only look at a world, for metrics, endings and summaries.
 
 use super::Model;
-use bevy_ecs::{component::Component, resource::Resource, world::World};
+use bevy_ecs::{component::Component, entity::Entity, query::QueryState, resource::Resource, world::World};
 use floe_components::{Actor, Grid, Layer};
 use std::{any::type_name, marker::PhantomData, ops::Deref};
 
@@ -59,6 +59,25 @@ impl<M> Deref for View<'_, M> {
     #[inline]
     fn deref(&self) -> &Grid {
         self.grid
+    }
+}
+
+/// The grid as a component of its entity, which is found sooner than the resource.
+pub(super) struct GridShortcut {
+    entity: Entity,
+    query: QueryState<&'static Grid>,
+}
+
+impl GridShortcut {
+    pub fn new(world: &mut World) -> Self {
+        let entity = world.component_id::<Grid>().and_then(|grid| world.resource_entities().get(grid));
+        Self { entity: entity.expect("the grid is installed"), query: world.query() }
+    }
+
+    #[inline]
+    pub fn grid<'w>(&self, world: &'w World) -> &'w Grid {
+        // The query misses once a user has given the entity another component.
+        self.query.get_manual(world, self.entity).unwrap_or_else(|_| world.resource())
     }
 }
 

@@ -72,6 +72,16 @@ fn tagging_a_penguin_leaves_the_run_unchanged() {
 }
 
 #[test]
+fn tagging_the_grids_own_entity_leaves_the_run_unchanged() {
+    let mut sea = Simulation::new(Sea::default(), 3).unwrap();
+    let world = sea.world_mut();
+    let grid = world.query_filtered::<Entity, With<Grid>>().single(world).unwrap();
+    world.entity_mut(grid).insert(Tagged);
+    sea.run(20);
+    assert_eq!(sea.digest(), digest_after(&Sea::default(), 3, 20));
+}
+
+#[test]
 fn a_simulation_can_move_to_another_thread() {
     let mut sea = Simulation::new(Sea::default(), 4).unwrap();
     let digest = std::thread::spawn(move || (sea.run(50), sea.digest()).1).join().unwrap();

@@ -41,11 +41,11 @@ proptest! {
     }
 
     #[test]
-    fn a_push_is_a_step_for_each_and_a_turn_for_the_blocked(world in worlds(), way in offsets(), is_narrow: bool) {
+    fn a_push_is_a_step_for_each_and_a_turn_for_the_blocked(world in worlds(), way in offsets(), narrow: bool) {
         let [together, in_turn] = [true, false].map(|is_together| {
             let (mut simulation, mut blocked) = (scattered(world.clone()), Vec::new());
             let cells = simulation.act(|world| {
-                if is_narrow {
+                if narrow {
                     world.avoid_vectors();
                 }
                 world.each_by_chance(Group::ALL, 0.2, Order::Fixed, |world, actor| world.fell(actor));
@@ -56,7 +56,8 @@ proptest! {
                     }
                     for &red in reds.iter().filter(|_| !is_together) {
                         let to = world.shape().neighbour(world.cell(red), way);
-                        let to = to.filter(|&to| world.count_on(to, BLUE) == 0 && (world.shape().is_shared() || world.is_empty(to)));
+                        let in_the_way = if world.shape().is_shared() { BLUE.into() } else { Group::ALL };
+                        let to = to.filter(|&to| world.count_on(to, in_the_way) == 0);
                         assert_eq!(world.ahead(world.cell(red), way, BLUE), to);
                         if !world.step(red, way, BLUE) {
                             blocked.push(world.id(red));
@@ -103,9 +104,14 @@ proptest! {
             world.each_by_chance(BLUE, 0.3, Order::Fixed, |world, actor| world.fell(actor));
             let (from, mut seen) = (world.random_cell(), Vec::new());
             world.for_each_in_sight(from, Sight::closer_than(sight), Group::ALL, |cell| seen.push(cell));
-            let is_close = |&cell: &Cell| f64::from(squared(world.shape(), from, cell)) < sight * sight;
+            let shape = world.shape();
+let is_close = |&cell: &Cell| f64::from(squared(shape, from, cell)) < sight * sight;
             assert_eq!(seen, world.cells(Group::ALL).filter(is_close).collect::<Vec<_>>());
-            assert_eq!(world.is_any_in_sight(from, Sight::closer_than(sight), BLUE), world.cells(BLUE).any(|cell| is_close(&cell)));
+            for group in [BLUE.into(), Group::ALL, RED.into()] {
+                let is_any = world.cells(group).any(|cell| is_close(&cell));
+                assert_eq!(world.is_any_in_sight(from, Sight::closer_than(sight), group), is_any);
+                world.avoid_vectors();
+            }
         });
     }
 }

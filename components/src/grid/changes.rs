@@ -117,23 +117,16 @@ impl Grid {
     /// New lives on shared cells, no more than are [free in one block](Grid::free_in_one_block).
     #[inline(always)]
     pub(crate) fn add_many(&mut self, species: Species, cells: &[Cell]) -> Company {
-        self.unindex(species.into());
         let roster = &mut self.rosters[species.number()];
         let free = roster.free_slots(species, &mut self.seats);
         let newborn = self.seats.begin_many(free, self.next_id, cells);
         roster.take_many(newborn, &mut self.seats);
         self.next_id += cells.len() as u64;
         self.living += cells.len() as u32;
-        newborn
-    }
-
-    /// Drops every index that a change to the group would have to tell.
-    #[inline(always)]
-    pub(super) fn unindex(&mut self, group: Group) {
-        if *self.indexed.get_mut() & group.bits() != 0 {
-            self.vacancies = None;
-            self.forget_indexes(group);
+        if self.is_indexed(species) {
+            newborn.actors().zip(cells).for_each(|(actor, &cell)| self.update_indexes(actor, cell, true));
         }
+        newborn
     }
 
     /// Puts someone who has just been given a seat on the grid.

@@ -40,7 +40,10 @@ impl Grid {
         mut stayed: impl FnMut(Company),
     ) {
         self.expect_declared_group(group);
-        self.unindex(group);
+        if *self.indexed.get_mut() & group.bits() != 0 {
+            self.vacancies = None;
+            self.forget_indexes(group);
+        }
         if let Some(walls) = bounds.walls() {
             self.pack_stacks(walls);
         }

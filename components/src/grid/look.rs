@@ -53,7 +53,7 @@ impl Grid {
         self.shape.contains(cell) && self.count_on(cell, Group::ALL) == 0
     }
 
-    /// Where a step leads, unless it leaves the grid or ends on one of `walls` or, where cells are exclusive, on anyone.
+    /// Where a step leads, unless it leaves the grid, or ends on one of `walls` or on a cell with no room.
     #[inline(always)]
     pub fn ahead(&self, from: Cell, offset: Offset, walls: Species) -> Option<Cell> {
         let to = self.shape.neighbour(from, offset)?;

@@ -23,7 +23,7 @@ pub(super) struct LazyStacks {
 pub(super) struct Stacks {
     /// For each cell in reading order, whether anyone is there. Most looks need no more, and nor does emptying.
     pub(super) occupied: Vec<bool>,
-    /// The same as bits, the highest of each byte first, if they fit one vector and someone has asked for them since they last changed.
+    /// The same as bits, each byte's highest first, if they fit a vector and have been asked for since they changed.
     pub(super) packed: Option<[u8; PACKED / 8]>,
     /// For each occupied cell, the link to its top seat and its height.
     tops: Vec<[u32; 2]>,

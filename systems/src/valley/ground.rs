@@ -1,10 +1,13 @@
-//! Where a step would end, for the computer players: in the real valley and in the expert's sketch of it alike.
+//! Where a step ends and what it costs, in the real valley and in the expert's sketch of it alike.
 
 use super::{Direction, Move, PROTRUSION};
 use floe_components::{Cell, Grid, Health};
 
-/// The health that a penguin loses when it is blocked on its way after a fish.
-pub(super) const BRUISE: u32 = 1;
+/// A penguin that is blocked on its way after a fish loses 1 health.
+#[inline(always)]
+pub(super) fn pay_for_chase(health: &mut Health, is_blocked: bool) {
+    health.lose(is_blocked.into());
+}
 
 pub(super) trait Ground {
     type Place: Copy;
@@ -29,7 +32,7 @@ pub(super) trait Ground {
     #[inline(always)]
     fn chase(&self, from: Self::Place, direction: Direction, health: &mut Health) -> Self::Place {
         let (to, is_open) = self.exit(from, direction);
-        health.lose(BRUISE * u32::from(!is_open));
+        pay_for_chase(health, !is_open);
         to
     }
 

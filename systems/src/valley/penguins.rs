@@ -1,6 +1,8 @@
 //! The penguins' phase.
 
-use super::{Direction, Dweller, PENGUINS, PROTRUSION, Throw, Turn, ground::BRUISE, player::meet_penguins};
+use super::{
+    Direction, Dweller, PENGUINS, PROTRUSION, Throw, Turn, ground::pay_for_chase, living_player, player::meet_penguins,
+};
 use bevy_ecs::system::Res;
 use floe_components::{Actor, Actors, Health, Offset, Stage};
 
@@ -41,14 +43,16 @@ pub fn move_penguin(valley: &mut Actors<Dweller>, penguin: Actor, urge: Urge) {
     if !valley.step(penguin, direction.offset(), PROTRUSION) && urge != Urge::Free {
         bruise(valley, penguin);
     }
-    meet_penguins(valley);
+    if let Some(player) = living_player(valley).filter(|&player| valley.cell(player) == valley.cell(penguin)) {
+        valley.fell(player);
+    }
 }
 
 /// A penguin that is blocked on its way after a fish is hurt. With no health left it is dead and leaves the valley.
 #[inline(always)]
 fn bruise(valley: &mut Actors<Dweller>, penguin: Actor) {
     let health = valley.get_mut::<Health>(penguin);
-    health.lose(BRUISE);
+    pay_for_chase(health, true);
     if health.get() == 0 {
         valley.remove(penguin);
     }

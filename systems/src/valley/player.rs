@@ -1,17 +1,17 @@
 //! The player's phase.
 
-use super::{Board, Dweller, Move, Orders, PENGUINS, PROTRUSION, Valley, living_player};
+use super::{Board, Dweller, Move, Orders, PENGUINS, PROTRUSION, Play, Valley, living_player};
 use bevy_ecs::system::{Res, ResMut};
 use floe_components::{Actor, Actors, Sight, Stage};
 
-/// The computer player decides what the orders leave open, and the player moves.
+/// The computer player fills in the move and the throw where the orders leave them open, and the player moves.
 pub fn move_player(mut valley: Stage<Dweller>, rules: Res<Valley>, mut orders: ResMut<Orders>) {
     let Some(player) = living_player(&valley) else { return *orders = Orders::default() };
     let health = |actor| valley.components(actor).unwrap_or_default().0;
-    let play = rules.player.choose(&Board::new(&valley, &rules, player, &health), *orders);
-    (orders.step, orders.throw) = (Some(play.step), Some(play.throw));
-    if play.step != Move::Stand {
-        valley.act(|valley| step_player(valley, player, play.step));
+    let Play { step, throw } = rules.player.choose(&Board::new(&valley, &rules, player, &health), *orders);
+    (orders.step, orders.throw) = (Some(step), Some(throw));
+    if step != Move::Stand {
+        valley.act(|valley| step_player(valley, player, step));
     }
 }
 
