@@ -45,6 +45,9 @@ fn main() {
         regrowth: 10,
     };
     let town = |size: u32| Schelling { size, agents: size.pow(2) * 4 / 5, radius: 2, needs: 8 };
+    // A core that has been idle is slow for about as long as the first case lasts.
+    let start = Instant::now();
+    while start.elapsed().as_millis() < 200 {}
     time("wolf_sheep small", 100, WolfSheep::default());
     time("wolf_sheep large", 20, field(100));
     time("wolf_sheep huge", 1, field(1000));

@@ -57,7 +57,10 @@ impl Grid {
     #[inline(always)]
     pub fn ahead(&self, from: Cell, offset: Offset, walls: Species) -> Option<Cell> {
         let to = self.shape.neighbour(from, offset)?;
-        let is_open = self.has_room(to) & !self.is_on(to, walls);
+        let is_open = match self.shape.is_shared() {
+            true => !self.stacks(walls).occupied[self.shape.index(to)],
+            false => self.has_room(to),
+        };
         is_open.then_some(to)
     }
 

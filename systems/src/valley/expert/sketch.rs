@@ -1,7 +1,8 @@
 //! The expert's copy of the part of the valley around the player.
 
-use crate::valley::{Board, Direction, Fish, Throw, ground::Ground};
+use crate::valley::{Board, Direction, Fish, ground::Ground};
 use floe_components::{Cell, Health};
+use std::array::from_fn;
 
 /// How many rows and columns from the player a sketch reaches.
 const REACH: i32 = 11;
@@ -51,19 +52,24 @@ impl Sketch {
         let exits = cells.map(|cell| Direction::ALL.map(|way| exit(cell, board.grid.exit(cell, way))));
         let (mut flock, mut hurt_afar) = (Flock::default(), [0.0f32; 12]);
         for fish in Fish::ALL {
-            // With nobody to hurt, it herds a living species north, to the cliff.
-            hurt_afar[4 * fish as usize] = 0.5 * f32::from(valley.count(fish.species()) > 0);
+            let mut blocked = [0u32; 4];
             for penguin in valley.actors(fish.species()) {
                 let cell = valley.cell(penguin);
                 match spot(cell) {
                     Some(spot) => {
                         flock.0[fish as usize].push(Penguin { spot, health: (board.health)(penguin), luck: 0 })
                     }
-                    None => Throw::ALL.iter().zip(&mut hurt_afar).skip(4 * fish as usize).take(4).for_each(
-                        |(throw, hurt)| *hurt += f32::from(board.grid.beyond(cell, throw.direction).is_none()),
-                    ),
+                    None => {
+                        blocked = from_fn(
+                            #[inline(always)]
+                            |way| blocked[way] + u32::from(!valley.exit(cell, Direction::ALL[way]).1),
+                        )
+                    }
                 }
             }
+            hurt_afar[4 * fish as usize..][..4].copy_from_slice(&blocked.map(|count| count as f32));
+            // With nobody to hurt, it herds a living species north, to the cliff.
+            hurt_afar[4 * fish as usize] += 0.5 * f32::from(valley.count(fish.species()) > 0);
         }
         let most = hurt_afar.into_iter().fold(1.0, f32::max);
         Self {
