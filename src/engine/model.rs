@@ -73,19 +73,12 @@ impl<M: Model> Setup<'_, '_, M> {
     }
 
     /// Puts newborns on random cells where there is room and the model admits them. Returns how many found a place.
-    #[inline(always)]
+    #[inline]
     pub fn scatter(&mut self, species: Species, count: u32) -> u32 {
         let count = count.min(self.most(species).saturating_sub(self.count(species)));
-        for placed in 0..count {
-            let components = self.params.newborn(species, self.actors.dice());
-            let Some(cell) = self.try_cells(species, &components) else {
-                return placed + self.scatter_on_listed_cells(species, count - placed, components);
-            };
-            if self.actors.spawn(species, cell, components).is_err() {
-                return placed;
-            }
-        }
-        count
+        // Listed once random tries have failed, so that a few fit cells among millions are searched for only once.
+        let mut fit_cells = None;
+        (0..count).take_while(|_| self.place_anywhere(species, &mut fit_cells).is_some()).count() as u32
     }
 
     /// Scatters each species' [starting number](super::SpeciesBlueprint::starts), in order.
@@ -98,44 +91,31 @@ impl<M: Model> Setup<'_, '_, M> {
         Ok(())
     }
 
-    #[inline(always)]
-    fn try_cells(&mut self, species: Species, components: &M::Components) -> Option<Cell> {
+    #[inline]
+    fn place_anywhere(&mut self, species: Species, fit_cells: &mut Option<Vec<Cell>>) -> Option<Actor> {
         const TRIES: usize = 64;
-        for _ in 0..TRIES {
-            let cell = if self.shape().is_shared() { self.random_cell() } else { self.random_empty_cell()? };
-            if self.params.admit(self.actors, species, cell, components).is_ok() {
-                return Some(cell);
+        let (shape, actors) = (self.actors.shape(), &mut *self.actors);
+        let components = self.params.newborn(species, actors.dice());
+        let admits = |grid: &Grid, cell| self.params.admit(grid, species, cell, &components).is_ok();
+        if fit_cells.is_none() {
+            for _ in 0..TRIES {
+                let cell = if shape.is_shared() { actors.random_cell() } else { actors.random_empty_cell()? };
+                if admits(actors, cell) {
+                    return actors.spawn(species, cell, components).ok();
+                }
             }
+        }
+        let fits =
+            |grid: &Grid, cell| (shape.is_shared() || grid.count_on(cell, Group::ALL) == 0) && admits(grid, cell);
+        let cells = fit_cells.get_or_insert_with(|| shape.cells().filter(|&cell| fits(actors, cell)).collect());
+        while !cells.is_empty() {
+            let drawn = actors.dice().below(cells.len() as u32) as usize;
+            if fits(actors, cells[drawn]) {
+                return actors.spawn(species, cells[drawn], components).ok();
+            }
+            cells.swap_remove(drawn);
         }
         None
-    }
-
-    /// Once random tries have failed, so that a few fit cells among millions are searched for only once.
-    #[cold]
-    fn scatter_on_listed_cells(&mut self, species: Species, count: u32, mut components: M::Components) -> u32 {
-        let (shape, params) = (self.shape(), self.params);
-        if !shape.is_shared() && self.count(Group::ALL) == shape.area() {
-            return 0;
-        }
-        let fits = |grid: &Grid, cell, components: &_| {
-            (shape.is_shared() || grid.is_empty(cell)) && params.admit(grid, species, cell, components).is_ok()
-        };
-        let (mut cells, mut placed): (Vec<_>, _) =
-            (shape.cells().filter(|&cell| fits(self, cell, &components)).collect(), 0);
-        while !cells.is_empty() {
-            let drawn = self.dice().below(cells.len() as u32) as usize;
-            if !fits(self, cells[drawn], &components) {
-                cells.swap_remove(drawn);
-                continue;
-            }
-            let is_placed = self.spawn(species, cells[drawn], components).is_ok();
-            placed += u32::from(is_placed);
-            if !is_placed || placed == count {
-                break;
-            }
-            components = params.newborn(species, self.dice());
-        }
-        placed
     }
 }
 

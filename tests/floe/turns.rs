@@ -105,7 +105,7 @@ proptest! {
             let (from, mut seen) = (world.random_cell(), Vec::new());
             world.for_each_in_sight(from, Sight::closer_than(sight), Group::ALL, |cell| seen.push(cell));
             let shape = world.shape();
-let is_close = |&cell: &Cell| f64::from(squared(shape, from, cell)) < sight * sight;
+            let is_close = |&cell: &Cell| f64::from(squared(shape, from, cell)) < sight * sight;
             assert_eq!(seen, world.cells(Group::ALL).filter(is_close).collect::<Vec<_>>());
             for group in [BLUE.into(), Group::ALL, RED.into()] {
                 let is_any = world.cells(group).any(|cell| is_close(&cell));
@@ -122,17 +122,19 @@ fn each_offset_is_drawn_as_often_as_another_and_apart_from_the_next_actors() {
         let centre = Cell::new(20, 20);
         crowd(70).act(|world| {
             let actors: Vec<_> = world.actors(RED).collect();
-            for (test, pair) in [[0, 1], [7, 8], [3, 11], [3, 19], [11, 27], [31, 69]].into_iter().enumerate() {
+            for pair in [[0, 1], [7, 8], [3, 11], [3, 19], [11, 27], [31, 69]] {
                 let pair = pair.map(|slot| actors[slot]);
-                assert_even(N * N, || {
-                    pair.iter().for_each(|&actor| world.move_to(actor, centre).unwrap());
-                    if test % 2 == 0 {
-                        world.shift_each(RED, &offsets)
-                    } else {
-                        world.step_each(RED, &offsets, BLUE)
-                    }
-                    pair.map(|actor| world.cell(actor))
-                });
+                for has_walls in [false, true] {
+                    assert_even(N * N, || {
+                        pair.iter().for_each(|&actor| world.move_to(actor, centre).unwrap());
+                        if has_walls {
+                            world.step_each(RED, &offsets, BLUE)
+                        } else {
+                            world.shift_each(RED, &offsets)
+                        }
+                        pair.map(|actor| world.cell(actor))
+                    });
+                }
             }
         });
     }

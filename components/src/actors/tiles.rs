@@ -165,7 +165,6 @@ impl<C: Components> Actors<'_, C> {
     ) -> Vec<Birth<C>> {
         let threads = self.grid.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
         let (tallies, next, births) = (self.grid.tallies(), AtomicUsize::new(0), Mutex::new(Vec::new()));
-
         self.grid.lending_names(|grid, names| {
             let world = Shared::<C> { grid: RwLock::new(grid), columns: Mutex::new(&mut self.columns) };
             let work = || {

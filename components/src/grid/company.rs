@@ -31,6 +31,7 @@ impl Default for Company {
 }
 
 impl Company {
+    /// One alone, wherever in its block it sits. It serves only to be listed by [`Company::actors`].
     pub fn of(actor: Actor) -> Self {
         Self { first: actor, seats: 1 }
     }

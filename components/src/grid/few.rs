@@ -37,7 +37,7 @@ impl Grid {
                 let (cells, living) = (self.seats.cells_of(block), self.seats.blocks[block as usize].living);
                 let seen = if is_short { closer(cells, living, from.bits(), sight.squared as i16) } else { living };
                 for cell in ones(seen).map(|bit| Cell::from_bits(cells[bit as usize])) {
-                    if is_short || self.shape.offset(from, cell).length_squared() < sight.squared.into() {
+                    if is_short || self.sees(from, sight, cell) {
                         visit(cell);
                     }
                 }
@@ -51,7 +51,7 @@ impl Grid {
         let group = group.into();
         if !self.is_short(from, sight) {
             std::hint::cold_path();
-            return self.cells(group).any(|cell| self.shape.offset(from, cell).length_squared() < sight.squared.into());
+            return self.cells(group).any(|cell| self.sees(from, sight, cell));
         }
         self.expect_whole("list");
         self.expect_declared_group(group);
@@ -95,6 +95,11 @@ impl Grid {
         for &number in self.members(group).flat_map(|species| &self.rosters[species.number()].blocks) {
             visit(self.seats.cells_of(number), blocks[number as usize].living);
         }
+    }
+
+    #[inline(always)]
+    fn sees(&self, from: Cell, sight: Sight, cell: Cell) -> bool {
+        self.shape.offset(from, cell).length_squared() < sight.squared.into()
     }
 
     /// Whether vectors can measure all that is in sight.

@@ -2,7 +2,6 @@
 
 mod actor;
 mod area;
-
 mod bits;
 mod changes;
 mod clock;
@@ -106,13 +105,11 @@ impl Grid {
             living: 0,
             next_id: 1,
             dice: Dice::new(0),
-
             searches_few: false,
             seats_without_vectors: 0,
             vectors: Level::new(),
             turn: Turn::default(),
             roomy_below: 0,
-
             seed: 0,
             clock: Clock::default(),
             pool,
@@ -173,7 +170,7 @@ impl Grid {
     #[inline]
     pub fn cells(&self, group: impl Into<Group>) -> impl Iterator<Item = Cell> {
         self.expect_whole("list");
-        self.members(group).flat_map(|species| self.roster(species).standing(&self.seats)).map(|(_, cell)| cell)
+        self.members(group).flat_map(|species| self.roster(species).cells(&self.seats))
     }
 
     /// The living member of a species that has the lowest slot.

@@ -146,18 +146,18 @@ impl Roster {
         self.blocks.iter().map(|&block| seats.company(block))
     }
 
-    /// The living with their cells, in slot order.
+    /// The cells of the living, in slot order.
     #[inline]
-    pub(super) fn standing(&self, seats: &Seats) -> impl Iterator<Item = (Actor, Cell)> {
+    pub(super) fn cells(&self, seats: &Seats) -> impl Iterator<Item = Cell> {
         self.blocks.iter().flat_map(|&block| {
-            let (Company { first, seats: living }, cells) = (seats.company(block), seats.cells_of(block));
-            ones(living).map(move |bit| (first.later(bit), Cell::from_bits(cells[bit as usize])))
+            let cells = seats.cells_of(block);
+            ones(seats.blocks[block as usize].living).map(move |bit| Cell::from_bits(cells[bit as usize]))
         })
     }
 
     pub(super) fn forget_plane(&mut self, seats: &Seats) {
         if let Some(mut plane) = self.plane.take() {
-            self.standing(seats).for_each(|(_, cell)| plane.set(cell, false));
+            self.cells(seats).for_each(|cell| plane.set(cell, false));
             self.spare_plane = Some(plane);
         }
     }

@@ -43,7 +43,6 @@ impl Seats {
     pub fn vacate(&mut self) {
         self.cells.fill(OFF);
         self.ids.fill(0);
-
         self.blocks.iter_mut().for_each(|block| block.living = 0);
     }
 

@@ -107,7 +107,6 @@ impl Grid {
     /// Builds them, and packs them too on a small grid.
     #[inline(always)]
     pub(super) fn pack_stacks(&mut self, species: Species) {
-        self.expect_declared(species);
         if self.own_stacks(species).packed.is_none() && self.shape.area() as usize <= PACKED {
             std::hint::cold_path();
             let mut bits = [0; PACKED / 8];
@@ -182,7 +181,7 @@ impl Grid {
         if self.shape.area() / 256 <= roster.living {
             stacks.occupied.fill(false);
         } else {
-            roster.standing(&self.seats).for_each(|(_, cell)| stacks.occupied[self.shape.index(cell)] = false);
+            roster.cells(&self.seats).for_each(|cell| stacks.occupied[self.shape.index(cell)] = false);
         }
         roster.stacks.spare = Mutex::new(Some(stacks));
     }

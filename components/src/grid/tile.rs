@@ -156,7 +156,6 @@ impl Grid {
         let actor = Actor::new(self.seats.len(), species);
         self.seats.push(cell);
         self.rosters[species.number()].living += 1;
-
         self.tile.iter_mut().for_each(|tile| tile.newborns.push(actor));
         match cell {
             Cell::NOWHERE => self.living += 1,
