@@ -25,11 +25,10 @@ impl Model for ForestFire {
     type Components = ();
 
     fn declare(model: &mut Blueprint<Self>) {
-        model.layer("forest", plant).mark(Patch::Tree, 'T', Colour::Green).mark(Patch::Burning, '*', Colour::Red).mark(
-            Patch::Burnt,
-            '#',
-            Colour::Grey,
-        );
+        let forest = model.layer("forest", plant).start_params(&["density"]);
+        forest.mark(Patch::Tree, 'T', Colour::Green);
+        forest.mark(Patch::Burning, '*', Colour::Red);
+        forest.mark(Patch::Burnt, '#', Colour::Grey);
         model.systems(spread_fire);
         model.metric("burning", "Trees on fire.", |forest| count(forest, Patch::Burning));
         model.metric("burnt", "Trees burnt out.", |forest| count(forest, Patch::Burnt));
@@ -37,6 +36,7 @@ impl Model for ForestFire {
             forest.layer().column(forest.shape().cols()).any(|patch| matches!(patch, Patch::Burning | Patch::Burnt))
         });
         model.ending("burnt_out", |forest| count(forest, Patch::Burning) == 0);
+        model.meant_to_end();
         model.ticks(1_000_000);
     }
 

@@ -26,11 +26,12 @@ impl Model for Schelling {
     fn declare(model: &mut Blueprint<Self>) {
         model.species(ORANGE, "orange", 'O').colour(Colour::Orange).starts(|town| town.agents.div_ceil(2));
         model.species(BLUE, "blue", 'B').colour(Colour::Sky).starts(|town| town.agents / 2);
+        model.population_params(&["agents"]);
         model.systems(move_the_unhappy);
         model.metric("happy", "The share of agents with enough of their own around.", |town| {
             let rules = town.params();
             let happy = town.actors(Group::ALL).filter(|&agent| is_happy(town, agent, rules)).count();
-            happy as f64 / f64::from(town.count(Group::ALL).max(1))
+            Share(happy as f64 / f64::from(town.count(Group::ALL).max(1)))
         });
         model.ticks(20);
     }

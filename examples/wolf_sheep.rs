@@ -44,6 +44,7 @@ impl Model for WolfSheep {
             (dice.between(1..=2 * u32::from(field.regrowth)) as u16).saturating_sub(field.regrowth)
         };
         model.layer("grass", sow).tint(Colour::Green, |ticks| ticks == 0);
+        model.population_params(&["sheep", "wolves"]);
         model.systems((move_sheep, move_wolves, grow_grass).chain());
         model.metric("sheep", "Sheep alive.", |field| field.count(SHEEP));
         model.metric("wolves", "Wolves alive.", |field| field.count(WOLF));

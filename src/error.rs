@@ -50,6 +50,12 @@ pub enum Error {
     /// Work that was asked for rightly, and could not be done.
     #[error("{0}")]
     Failed(String),
+    /// Work that would not fit the memory.
+    #[error(transparent)]
+    Memory(#[from] floe_components::memory::OutOfMemory),
+    /// Work that was [cancelled](crate::Progress::is_cancelled).
+    #[error("interrupted")]
+    Interrupted,
     /// An error in a file's content.
     #[error("{}{}: {cause}", path.display(), line.map(|line| format!(":{line}")).unwrap_or_default())]
     InFile {

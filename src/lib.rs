@@ -5,28 +5,27 @@
 //! | write a model | [`Model`], [`params!`] and [`Blueprint`]; [`prelude`] has all that its file needs |
 //! | write its rules | [`Stage`], and the verbs of [`Actors`] and [`Grid`]; [`Layer`] for a value on each cell |
 //! | run one from code | [`Simulation`], with [`sea`] and [`valley`] to try |
+//! | do what the commands do | [`Start`] for one run with its files, [`scenario`], and `experiment` for sweeps and tuning |
 //! | test one | [`assert_scenarios`] |
 
-// Much of the library serves the command line alone.
+// Some of the library serves the experiments and the terminal alone.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "cli")]
 pub mod cli;
 mod engine;
 mod error;
-#[cfg(feature = "cli")]
-mod experiment;
+#[cfg(feature = "experiments")]
+pub mod experiment;
 mod files;
-#[cfg(feature = "cli")]
-mod interrupt;
 mod models;
-#[cfg(feature = "cli")]
 mod outputs;
-#[cfg(feature = "cli")]
+#[cfg(feature = "experiments")]
 mod pictures;
-mod results;
-mod scenario;
-mod tables;
+mod progress;
+mod run;
+pub mod scenario;
+mod table;
 #[cfg(feature = "cli")]
 mod terminal;
 mod text;
@@ -37,23 +36,30 @@ pub use bevy_ecs;
 pub use cli::main;
 pub use engine::{
     AnyModel, AnySimulation, Blueprint, Change, Colour, Digest, Event, Fields, Frame, LayerBlueprint, LayerValue,
-    Limits, Measure, Model, Outcome, Rules, Settings, Setup, Simulation, Snapshot, SpeciesBlueprint, State, View,
-    install,
+    Limits, Measure, Model, Outcome, Rules, Settings, Setup, Share, Simulation, Snapshot, SpeciesBlueprint, State,
+    View, install,
 };
 pub use error::{Error, Result};
 pub use floe_components::{
     Actor, ActorId, Actors, Aim, Alive, Cell, Components, Decimal, Dice, Grid, Group, Health, Layer, Neighbourhood,
-    Neighbours, Offset, Order, PlaceError, Position, Reach, Shape, Sight, Species, Stage, Walk, Walked, params,
+    Neighbours, Offset, Order, PlaceError, Position, Reach, Shape, Sight, Species, Stage, Walk, Walked,
+    memory::OutOfMemory, params,
 };
 pub use models::{sea, valley};
-pub use scenario::assert_scenarios;
+pub use {
+    files::Recording,
+    outputs::OutputFiles,
+    progress::Progress,
+    run::Run,
+    scenario::{Start, assert_scenarios},
+};
 
 /// All that a model's file needs: `use floe::prelude::*;`.
 pub mod prelude {
     pub use crate::{
         Actor, ActorId, Actors, Aim, Alive, Blueprint, Cell, Colour, Decimal, Dice, Grid, Group, Health, Layer, Model,
-        Neighbourhood, Offset, Order, Position, Reach, Rules, Setup, Shape, Sight, Simulation, Species, Stage, View,
-        Walk, params,
+        Neighbourhood, Offset, Order, Position, Reach, Rules, Setup, Shape, Share, Sight, Simulation, Species, Stage,
+        View, Walk, params,
     };
     // Bevy's derives look for its crate by this name.
     #[doc(no_inline)]

@@ -5,7 +5,12 @@ use serde_json::Value;
 
 /// A name with its letter case, its hyphens and the space around it made not to matter.
 pub(crate) fn fold(name: &str) -> String {
-    name.trim().to_lowercase().replace('-', "_")
+    narrowed(name.trim()).to_lowercase().replace('-', "_")
+}
+
+/// With ASCII for the full-width letters and digits of East Asian keyboards.
+pub(crate) fn narrowed(text: &str) -> String {
+    text.chars().map(|c| if ('！'..='～').contains(&c) { char::from((c as u32 - 0xfee0) as u8) } else { c }).collect()
 }
 
 /// The place of a typed name among the known ones, or an error that suggests the nearest.
@@ -53,7 +58,7 @@ pub(crate) fn whole(number: f64) -> Option<i64> {
 #[inline]
 pub(crate) fn with_digits<R>(number: f64, take: impl FnOnce(&str) -> R) -> R {
     match whole(number) {
-        Some(whole) => take(itoa::Buffer::new().format(whole)),
+        Some(whole) => take(whole.format_into(&mut std::fmt::NumBuffer::new())),
         None => take(zmij::Buffer::new().format(number)),
     }
 }

@@ -41,7 +41,9 @@ DIGITS = {"survived": 0.001, "ticks": 0.1, "penguins": 0.01, "fish": 0.01, "kill
 def shares(result):
     """What one run adds to the top and the bottom of each figure."""
     ticks, last, mean = result["ticks"], result["final"], result["mean"]
-    by_tick = {name: (mean[name] * ticks, ticks) for name in ["penguins", "fish", "crowded"]}
+    # The baseline's means cover the ticks run, so the final values held up to the limit are taken out again.
+    limit = result["tick_limit"]
+    by_tick = {name: (mean[name] * limit - last[name] * (limit - ticks), ticks) for name in ["penguins", "fish", "crowded"]}
     return {"survived": (last["survived"], 1), "ticks": (ticks, 1), "kills_per_tick": (last["kills"], ticks), **by_tick}
 
 

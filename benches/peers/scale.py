@@ -26,7 +26,7 @@ def turns(program, world, params, first, last, threads=1):
 
 def large(program):
     for scale, first, last, threads in [(1, 100, 500_000, 1), (30, 20, 300, 1), (240, 5, 25, 1), (240, 5, 25, 2)]:
-        seconds, actors, ran = turns(program, "sea", f"scale={scale} fish_spawn_rate=15", first, last, threads)
+        seconds, actors, ran = turns(program, "sea", f"scale={scale} fish_spawn_rate=15 exact_order=false", first, last, threads)
         print(f"scale {scale}, {threads} thread(s): {1e9 * seconds / actors:.0f} ns a turn, peak {ran.bytes >> 20} MiB")
 
 
@@ -42,7 +42,7 @@ def cliffs(program):
         ("strip", "sea", "rows=1 cols=16384 fish=2000 penguins=1100 whales=110 max_fish=11000 max_penguins=2800 fish_spawn_rate=800", 2000),
         ("a million penguins", "valley", "rows=3000 cols=3000 penguins=1000000", 22),
     ]:
-        seconds, actors, _ = turns(program, world, params, 2, ticks)
+        seconds, actors, _ = turns(program, world, params + (" exact_order=false" if world == "sea" else ""), 2, ticks)
         print(f"{name}: {1e9 * seconds / actors:.0f} ns a turn")
 
 

@@ -8,6 +8,7 @@ mod decimal;
 mod dice;
 mod grid;
 mod layer;
+pub mod memory;
 pub mod params;
 mod prefetch;
 #[doc(hidden)]

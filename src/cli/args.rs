@@ -1,6 +1,7 @@
 //! The commands and their flags.
 
 use crate::{experiment::Shard, terminal::Pace};
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use std::{num::NonZeroU64, path::PathBuf};
 
@@ -58,6 +59,7 @@ pub(super) enum Command {
 #[command(allow_negative_numbers = true)]
 pub(super) struct WorldArgs {
     /// A model's name, a scenario file or a save
+    #[arg(value_parser = path())]
     pub world: Option<PathBuf>,
     /// The seed of the dice
     #[arg(long, value_name = "N")]
@@ -71,42 +73,42 @@ pub(super) struct WorldArgs {
     /// Leave the first N ticks out of the means
     #[arg(long, value_name = "N")]
     pub burn_in: Option<u64>,
-    /// Run to the tick limit, past the model's ending
-    #[arg(long)]
-    pub keep_going: bool,
+    /// Run to the tick limit, past the model's ending; a save remembers it
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    pub keep_going: Option<bool>,
     /// The threads to work on; no result depends on it [default: all cores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
 }
 
 /// What is kept of a run.
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default)]
 pub(super) struct KeepArgs {
     /// Save the state at the end, also when interrupted
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = path())]
     pub save: Option<PathBuf>,
     /// Save every Nth tick as well
     #[arg(long, value_name = "N", requires = "save")]
     pub save_every: Option<NonZeroU64>,
     /// Record every frame, for `replay`
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = path())]
     pub record: Option<PathBuf>,
 }
 
 /// The tables and the chart of a run.
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default)]
 pub(super) struct TableArgs {
     /// Write the metrics of each tick
-    #[arg(long, value_name = "FILE.csv")]
+    #[arg(long, value_name = "FILE.csv", value_parser = path())]
     pub series: Option<PathBuf>,
     /// Write the living actors, at the end or as often as --every says
-    #[arg(long, value_name = "FILE.csv")]
+    #[arg(long, value_name = "FILE.csv", value_parser = path())]
     pub actors: Option<PathBuf>,
     /// Write only every Nth tick to the tables, and the last
     #[arg(long, value_name = "N")]
     pub every: Option<NonZeroU64>,
     /// Draw a chart of the metrics
-    #[arg(long, value_name = "FILE.svg")]
+    #[arg(long, value_name = "FILE.svg", value_parser = path())]
     pub plot: Option<PathBuf>,
 }
 
@@ -172,7 +174,7 @@ pub(super) struct ParamsArgs {
 #[derive(Args)]
 pub(super) struct TestArgs {
     /// Scenario files, or folders of them
-    #[arg(required = true, value_name = "PATH")]
+    #[arg(required = true, value_name = "PATH", value_parser = path())]
     pub paths: Vec<PathBuf>,
     /// Run each script once, with this seed
     #[arg(long, value_name = "N")]
@@ -190,9 +192,10 @@ pub(super) struct TestArgs {
 #[derive(Args)]
 pub(super) struct ReplayArgs {
     /// A file made with --record
+    #[arg(value_parser = path())]
     pub recording: PathBuf,
     /// Draw an animation instead of showing it
-    #[arg(long, value_name = "FILE.gif")]
+    #[arg(long, value_name = "FILE.gif", value_parser = path())]
     pub gif: Option<PathBuf>,
     /// Draw only every Nth frame, and the last
     #[arg(long, value_name = "N", requires = "gif")]
@@ -212,7 +215,7 @@ pub(super) struct SweepArgs {
     #[arg(long, value_name = "N")]
     pub runs: Option<NonZeroU64>,
     /// The folder of the tables and the report; the same command goes on where it stopped [default: a name of its own]
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", value_parser = path())]
     pub out: Option<PathBuf>,
     /// Write every run's metrics at each tick too
     #[arg(long)]
@@ -231,6 +234,7 @@ pub(super) struct SweepArgs {
 #[derive(Args)]
 pub(super) struct ReportArgs {
     /// A sweep's folder
+    #[arg(value_parser = path())]
     pub dir: PathBuf,
     /// Print the summary as one JSON object
     #[arg(long)]
@@ -248,13 +252,13 @@ pub(super) struct TuneArgs {
     #[arg(long)]
     pub goal: Vec<String>,
     /// The most runs to make
-    #[arg(long, value_name = "N", default_value = "2000", value_parser = clap::value_parser!(u64).range(200..=1_000_000))]
+    #[arg(long, value_name = "N", default_value = "2000")]
     pub runs: u64,
     /// Stop once each edge's interval reaches no farther than this either side [default: a 400th of the range]
     #[arg(long, value_name = "X")]
     pub within: Option<f64>,
     /// A folder for the runs and a report
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", value_parser = path())]
     pub out: Option<PathBuf>,
     /// Print the answer as one JSON object
     #[arg(long)]
@@ -263,4 +267,14 @@ pub(super) struct TuneArgs {
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
     text.split_once('=').map(|(name, value)| (name.into(), value.into())).ok_or("write it as NAME=VALUE")
+}
+
+/// A shell leaves the `~` of `--out=~/results` as it is.
+fn path() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| {
+        let path = crate::files::expand_home(&path);
+        let first = path.iter().next().filter(|first| first.as_encoded_bytes().starts_with(b"~") && *first != path);
+        let is_a_home = first.is_some_and(|first| !std::path::Path::new(first).exists());
+        if is_a_home { Err("write another user's home folder in full") } else { Ok(path) }
+    })
 }

@@ -1,7 +1,6 @@
 //! The command line, for Floe's own program and for any program built on one model.
 
 mod args;
-mod claims;
 mod experiment;
 mod params;
 mod play;
@@ -11,7 +10,7 @@ mod test;
 mod watch;
 mod world;
 
-use crate::{AnyModel, Error, Model, Result, interrupt, sea::Sea, text, valley::Valley};
+use crate::{AnyModel, Error, Model, Result, sea::Sea, terminal::signals, text, valley::Valley};
 use args::{Cli, Command};
 use clap::{CommandFactory, FromArgMatches};
 use std::{
@@ -42,7 +41,7 @@ pub fn floe() -> ExitCode {
 
 /// Whether a command that ran to its end found what it was asked to.
 #[derive(Clone, Copy, PartialEq)]
-enum Verdict {
+enum Status {
     Done,
     Failed,
 }
@@ -51,7 +50,7 @@ fn execute(
     command: clap::Command,
     arguments: impl IntoIterator<Item = impl Into<OsString>>,
     models: &[AnyModel],
-) -> Result<Verdict> {
+) -> Result<Status> {
     let arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
     let matches = command.clone().get_matches_from(&arguments);
     let typed: Vec<_> = arguments.iter().map(|word| word.to_string_lossy()).collect();
@@ -69,22 +68,22 @@ fn execute(
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut command.clone(), command.get_name(), &mut script);
-            io::stdout().write_all(&script).map_err(Error::writing("standard output")).map(|()| Verdict::Done)
+            io::stdout().write_all(&script).map_err(Error::writing("standard output")).map(|()| Status::Done)
         }
     }
 }
 
-fn exit_code(result: Result<Verdict>) -> ExitCode {
+fn exit_code(result: Result<Status>) -> ExitCode {
     let status = match result {
-        Ok(Verdict::Done) => 0,
-        Ok(Verdict::Failed) => 1,
+        Ok(Status::Done) => 0,
+        Ok(Status::Failed) => 1,
         Err(Error::Io { cause, .. }) if cause.kind() == io::ErrorKind::BrokenPipe => 0,
         Err(error) => {
             note(&format!("error: {error}"));
-            if matches!(error, Error::Io { .. } | Error::Failed(_)) { 1 } else { 2 }
+            if matches!(error, Error::Io { .. } | Error::Failed(_) | Error::Interrupted) { 1 } else { 2 }
         }
     };
-    ExitCode::from(if interrupt::requested() { interrupt::STATUS } else { status })
+    ExitCode::from(if signals::is_interrupted() { signals::STATUS } else { status })
 }
 
 /// Writes results to standard output.
@@ -97,4 +96,8 @@ fn print(results: &str) -> Result<()> {
 /// Writes a line to standard error, if it can.
 fn note(line: &str) {
     let _ = writeln!(io::stderr(), "{}", text::harmless(line));
+}
+
+fn warn(warnings: &[String]) {
+    warnings.iter().for_each(|warning| note(&format!("warning: {warning}")));
 }

@@ -1,6 +1,6 @@
 //! `floe params`
 
-use super::{Verdict, args::ParamsArgs, print};
+use super::{Status, args::ParamsArgs, print};
 use crate::{
     AnyModel, Error, Result,
     scenario::{find_model, schema, template},
@@ -8,18 +8,19 @@ use crate::{
 };
 use floe_components::params::ParamSpec;
 
-pub(super) fn params(args: &ParamsArgs, models: &[AnyModel]) -> Result<Verdict> {
+pub(super) fn params(args: &ParamsArgs, models: &[AnyModel]) -> Result<Status> {
+    let needs_name = models.len() > 1;
     let models = match &args.model {
         Some(name) => std::slice::from_ref(find_model(name, models)?),
         None => models,
     };
     print(&match models {
         [model] if args.toml => template(model),
-        [model] if args.schema => format!("{:#}\n", schema(model)),
+        [model] if args.schema => format!("{:#}\n", schema(model, needs_name)),
         _ if args.toml || args.schema => return Err(Error::invalid("name the model, such as `sea`")),
         _ => models.iter().map(describe).collect::<Vec<_>>().join("\n"),
     })?;
-    Ok(Verdict::Done)
+    Ok(Status::Done)
 }
 
 fn describe(model: &AnyModel) -> String {

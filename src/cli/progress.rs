@@ -1,44 +1,33 @@
-//! A progress bar on standard error, for work that turns out to be long.
+//! A progress bar on standard error for work that turns out to be long, which a signal cancels.
 
+use crate::{Progress, terminal::signals};
 use indicatif::{ProgressBar, ProgressStyle};
-use std::time::{Duration, Instant};
+use std::{
+    sync::OnceLock,
+    time::{Duration, Instant},
+};
 
-pub(super) struct Progress {
+pub(super) struct Bar {
     unit: &'static str,
-    total: u64,
-    bar: Option<ProgressBar>,
+    bar: OnceLock<ProgressBar>,
     started: Instant,
-    looked: Instant,
-    /// Calls between two looks at the clock, which costs more than a small tick can spare.
-    stride: u32,
-    calls: u32,
 }
 
-impl Progress {
+impl Bar {
     const QUIET: Duration = Duration::from_millis(500);
 
-    pub fn new(total: u64, unit: &'static str) -> Self {
-        let now = Instant::now();
-        Self { unit, total, bar: None, started: now, looked: now, stride: 1, calls: 0 }
+    pub fn new(unit: &'static str) -> Self {
+        signals::listen();
+        Self { unit, bar: OnceLock::new(), started: Instant::now() }
     }
+}
 
-    #[inline]
-    pub fn reach(&mut self, done: u64) {
-        self.calls += 1;
-        if self.calls >= self.stride {
-            self.show(done);
-        }
-    }
-
-    pub fn show(&mut self, done: u64) {
-        let now = Instant::now();
-        let is_soon = now - self.looked < Duration::from_millis(10);
-        self.stride = if is_soon { (self.stride * 2).min(1024) } else { self.stride.div_ceil(2) };
-        (self.looked, self.calls) = (now, 0);
-        if now - self.started >= Self::QUIET {
-            let bar = self.bar.get_or_insert_with(|| {
+impl Progress for Bar {
+    fn report(&self, done: u64, total: u64) {
+        if self.started.elapsed() >= Self::QUIET {
+            let bar = self.bar.get_or_init(|| {
                 let style = ProgressStyle::with_template("{bar:30} {human_pos} of {human_len} {prefix}, {eta} left");
-                let bar = ProgressBar::new(self.total).with_style(style.expect("the template is valid"));
+                let bar = ProgressBar::new(total).with_style(style.expect("the template is valid"));
                 let bar = bar.with_prefix(self.unit).with_position(done);
                 bar.reset_eta();
                 bar
@@ -46,10 +35,14 @@ impl Progress {
             bar.set_position(done);
         }
     }
+
+    fn is_cancelled(&self) -> bool {
+        signals::is_interrupted()
+    }
 }
 
-impl Drop for Progress {
+impl Drop for Bar {
     fn drop(&mut self) {
-        self.bar.iter().for_each(ProgressBar::finish_and_clear);
+        self.bar.get().into_iter().for_each(ProgressBar::finish_and_clear);
     }
 }

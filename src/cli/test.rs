@@ -1,6 +1,6 @@
 //! `floe test`
 
-use super::{Verdict, args::TestArgs, note, print};
+use super::{Status, args::TestArgs, note, print, warn, world::set_all};
 use crate::{
     AnyModel, Error, Result,
     outputs::Outputs,
@@ -10,9 +10,11 @@ use crate::{
 };
 use std::path::Path;
 
-pub(super) fn test(args: &TestArgs, models: &[AnyModel], program: &str) -> Result<Verdict> {
+pub(super) fn test(args: &TestArgs, models: &[AnyModel], program: &str) -> Result<Status> {
     let paths = args.paths.iter().map(|path| find_scenarios(path)).collect::<Result<Vec<_>>>()?.concat();
-    if args.watch && paths.len() > 1 {
+    if !args.watch && (args.show.plain || args.show.tps.is_some()) {
+        return Err(Error::invalid("--tps and --plain say how to show a scenario: give --watch too"));
+    } else if args.watch && paths.len() > 1 {
         return Err(Error::Invalid(format!(
             "--watch shows one scenario, and there are {}: name one file",
             paths.len()
@@ -38,16 +40,17 @@ pub(super) fn test(args: &TestArgs, models: &[AnyModel], program: &str) -> Resul
     }
     print(&format!("{} passed, {failed} failed\n", paths.len() - failed - broken))?;
     match (broken, failed) {
-        (0, 0) => Ok(Verdict::Done),
-        (0, _) => Ok(Verdict::Failed),
+        (0, 0) => Ok(Status::Done),
+        (0, _) => Ok(Status::Failed),
         _ => Err(Error::Invalid(format!("{} could not be run", text::counted(broken, "scenario")))),
     }
 }
 
 fn check(path: &Path, args: &TestArgs, models: &[AnyModel]) -> Result<Checked> {
     let mut scenario = Scenario::read(path, models)?;
-    scenario.start.set_typed(&args.set)?;
+    set_all(&mut scenario.start, &args.set)?;
     let checked = scenario.check(args.seed)?;
+    warn(&scenario.start.warnings(Some(scenario.start.limits().until)));
     if args.watch {
         let mut start = scenario.start;
         start.seed = checked.seed;

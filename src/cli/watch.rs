@@ -1,65 +1,47 @@
 //! `floe watch` and `floe replay`
 
 use super::{
-    Verdict,
-    args::{ReplayArgs, ShowArgs, TableArgs, WatchArgs},
-    claims::Claims,
+    Status,
+    args::{ReplayArgs, ShowArgs, WatchArgs},
     print,
-    progress::Progress,
+    progress::Bar,
 };
 use crate::{
-    AnyModel, Error, Result,
-    files::Recording,
-    interrupt,
-    pictures::Animation,
-    results,
+    AnyModel, Recording, Result, run,
     terminal::{
-        Pace, Pacer,
+        Pace, Pacer, signals,
         viewer::{self, Live, Source},
     },
     text,
 };
 use std::{
-    io::{self, BufWriter, IsTerminal},
+    io::{self, IsTerminal},
+    num::NonZeroU64,
     time::Duration,
 };
 
-pub(super) fn watch(args: &WatchArgs, models: &[AnyModel]) -> Result<Verdict> {
-    let (start, simulation) = args.world.begin(models)?;
-    let outputs = args.keep.open(&TableArgs::default(), &start, &simulation)?;
+pub(super) fn watch(args: &WatchArgs, models: &[AnyModel]) -> Result<Status> {
+    let (start, simulation) =
+        args.world.seeded_start(models, &args.keep)?.settled_simulation(args.keep.save.is_some())?;
+    let outputs = args.keep.open(&start, &simulation)?;
     let mut live = Live::new(start, simulation, outputs, Vec::new())?;
     let shown = args.show.show(&mut live);
     let (simulation, outcome) = live.finish(shown)?;
-    print(&results::summary(&simulation, outcome))?;
-    Ok(Verdict::Done)
+    print(&run::summary(&simulation, outcome))?;
+    Ok(Status::Done)
 }
 
-pub(super) fn replay(args: &ReplayArgs) -> Result<Verdict> {
-    if !args.recording.is_file() {
-        let why = if args.recording.exists() { "a recording must be a plain file" } else { "there is no such file" };
-        return Err(Error::invalid(why).in_file(&args.recording, None));
-    }
-    let (mut recording, mut claims) = (Recording::open(&args.recording)?, Claims::apart_from([&*args.recording]));
-    if let Some((file, path)) = claims.open("--gif", &args.gif)? {
-        claims.keep()?;
-        let (rate, last) = (args.show.tps.unwrap_or(Pace::DEFAULT).rate(), recording.frames - 1);
-        let failed = Error::writing(path);
-        let mut animation =
-            Animation::new(BufWriter::new(file), &recording.model, &recording.frame, rate).map_err(&failed)?;
-        let mut progress = Progress::new(last, "frames");
-        interrupt::listen();
-        let numbers = (0..last).step_by(args.every.map_or(1, |every| every.get() as usize)).chain([last]);
-        for number in numbers.take_while(|_| !interrupt::requested()) {
-            recording.seek(number)?;
-            animation.add(&recording.frame, number == last).map_err(&failed)?;
-            progress.reach(number);
+pub(super) fn replay(args: &ReplayArgs) -> Result<Status> {
+    let mut recording = Recording::open(&args.recording)?;
+    match &args.gif {
+        Some(path) => {
+            let (every, rate) = (args.every.unwrap_or(NonZeroU64::MIN), args.show.tps.unwrap_or(Pace::DEFAULT).rate());
+            recording.draw_gif(path, every, rate, &Bar::new("frames"))?;
         }
-        animation.finish().map_err(&failed)?;
-    } else {
-        args.show.show(&mut recording)?;
+        None => args.show.show(&mut recording)?,
     }
     print(&recording.closing())?;
-    Ok(Verdict::Done)
+    Ok(Status::Done)
 }
 
 impl ShowArgs {
@@ -72,7 +54,7 @@ impl ShowArgs {
 }
 
 fn print_frames(source: &mut dyn Source, pace: Pace) -> Result<()> {
-    interrupt::listen();
+    signals::listen();
     let mut pacer = Pacer::new(pace);
     loop {
         let frame = source.frame();
@@ -83,10 +65,10 @@ fn print_frames(source: &mut dyn Source, pace: Pace) -> Result<()> {
         if source.ending().is_some() {
             return Ok(());
         }
-        while let Some(wait) = pacer.wait().filter(|_| !interrupt::requested()) {
+        while let Some(wait) = pacer.wait().filter(|_| !signals::is_interrupted()) {
             std::thread::sleep(wait.min(Duration::from_millis(50)));
         }
-        if interrupt::requested() {
+        if signals::is_interrupted() {
             return Ok(());
         }
         source.advance()?;

@@ -1,6 +1,6 @@
 //! The verbs, for use between ticks.
 
-use super::{Fields, Model, Setup, fields::FieldNames, snapshot::decode};
+use super::{Fields, Model, Setup, cbor::decode, fields::FieldNames};
 use crate::{Error, Result, text};
 use bevy_ecs::{
     system::{Res, SystemState},
@@ -22,11 +22,12 @@ pub(crate) trait AnyAccess: Send + Sync + std::any::Any {
     fn restore(&mut self, world: &mut World, image: &GridImage, components: &[u8]) -> Result<(), String>;
 }
 
-/// An actor to be placed, with the fields that are not to be drawn.
+/// Like actors to be placed on one cell, with the fields that are not to be drawn.
 #[derive(Clone, Debug)]
 pub(crate) struct Newcomer {
     pub species: Species,
     pub cell: Cell,
+    pub count: u32,
     pub is_alive: bool,
     pub fields: Option<std::sync::Arc<Fields>>,
 }
@@ -77,9 +78,8 @@ impl<M: Model> AnyAccess for Access<M> {
             Ok(actor)
         };
         self.act(world, &[], |world| {
-            let placed =
-                newcomers.iter().enumerate().map(|(n, newcomer)| place(world, newcomer).map_err(|error| (n, error)));
-            placed.collect()
+            let all = newcomers.iter().enumerate().flat_map(|entry| std::iter::repeat_n(entry, entry.1.count as usize));
+            all.map(|(number, newcomer)| place(world, newcomer).map_err(|error| (number, error))).collect()
         })
     }
 

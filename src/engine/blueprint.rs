@@ -27,6 +27,10 @@ pub struct Blueprint<M: Model> {
     pub(super) phase: Option<[&'static str; 2]>,
     pub(super) question: Option<Question>,
     pub(super) ticks: u64,
+    pub(super) is_meant_to_end: bool,
+    pub(super) size_params: Option<[&'static str; 2]>,
+    pub(super) population_params: Vec<&'static str>,
+    pub(super) input_schema: Option<serde_json::Value>,
 }
 
 type Count<M> = Box<dyn Fn(&M) -> u64 + Send + Sync>;
@@ -82,6 +86,10 @@ impl<M: Model> Blueprint<M> {
             phase: None,
             question: None,
             ticks: 10_000,
+            is_meant_to_end: false,
+            size_params: None,
+            population_params: Vec::new(),
+            input_schema: None,
         };
         M::declare(&mut model);
         model
@@ -128,6 +136,11 @@ impl<M: Model> Blueprint<M> {
         self.input = Some(Part::resource::<R>());
     }
 
+    /// Gives the JSON Schema of a scenario's `input`, for editors.
+    pub fn input_schema(&mut self, schema: serde_json::Value) {
+        self.input_schema = Some(schema);
+    }
+
     /// Adds systems to the tick. Order them with `.chain()`.
     pub fn systems<Marker>(&mut self, systems: impl IntoScheduleConfigs<ScheduleSystem, Marker>) {
         self.schedule.add_systems(systems.in_set(super::Rules));
@@ -144,6 +157,7 @@ impl<M: Model> Blueprint<M> {
             name,
             about,
             is_yes_or_no: N::IS_YES_OR_NO,
+            bounds: N::BOUNDS,
             gauge: gauge(move |view| measure(view).real()),
         });
     }
@@ -156,6 +170,23 @@ impl<M: Model> Blueprint<M> {
     /// Ends a run, with this outcome, once the condition holds. The first declared has precedence.
     pub fn ending(&mut self, outcome: &'static str, holds: impl Fn(&View<M>) -> bool + Send + Sync + 'static) {
         self.endings.push(Ending { outcome, gauge: gauge(holds) });
+    }
+
+    /// Says that runs are meant to reach an ending, as a game or a fire is. Their means then cover the ticks run, unless
+    /// a user sets a limit. Without this, a run that ends early holds its final values up to the limit.
+    pub fn meant_to_end(&mut self) {
+        self.is_meant_to_end = true;
+    }
+
+    /// Names the parameters that give the rows and the columns, so that a map or a landscape can set them. Without this
+    /// they are `rows` and `cols`, `height` and `width`, or `size` or `side` for both.
+    pub fn size_params(&mut self, rows: &'static str, cols: &'static str) {
+        self.size_params = Some([rows, cols]);
+    }
+
+    /// Names the parameters that do nothing but decide who a run starts with. A user cannot set them beside a map.
+    pub fn population_params(&mut self, names: &[&'static str]) {
+        self.population_params.extend(names);
     }
 
     /// Adds lines to the summary that closes a run.

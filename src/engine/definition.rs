@@ -2,11 +2,12 @@
 
 use super::{
     Blueprint, Legend, Mark, Model, Settings,
+    cbor::encode,
     erased::{AnyTyped, Typed},
     fields::FieldNames,
     layers::AnyLayer,
     legend::{Colour, Meaning, Tint},
-    snapshot::{Part, encode},
+    snapshot::Part,
 };
 use crate::{Error, Result, text};
 use bevy_ecs::{schedule::Schedule, world::World};
@@ -19,6 +20,7 @@ pub(crate) struct Metric {
     pub name: &'static str,
     pub about: &'static str,
     pub is_yes_or_no: bool,
+    pub bounds: [Option<f64>; 2],
     pub(super) gauge: Gauge<f64>,
 }
 
@@ -47,6 +49,11 @@ pub(crate) struct Definition {
     pub legend: Arc<Legend>,
     pub question: Option<Question>,
     pub ticks: u64,
+    pub is_meant_to_end: bool,
+    /// Those that give the rows and the columns.
+    pub size_params: Option<[&'static str; 2]>,
+    pub population_params: Vec<&'static str>,
+    pub input_schema: Option<serde_json::Value>,
     pub(super) parts: Vec<Part>,
     pub(super) input: Option<Part>,
     pub(super) summary: Option<Gauge<String>>,
@@ -72,10 +79,14 @@ impl AnyModel {
             let name = species.name;
             return Err(fault(format!("declares `{name}` out of order: make it `Species::new({place})`")));
         }
+        let params = M::specs();
+        let is_whole = |name: &&str| params.iter().any(|spec| spec.name == *name && spec.default.is_u64());
+        let usual_sizes = [["rows", "cols"], ["height", "width"], ["size"; 2], ["side"; 2]];
         let definition = Definition {
+            size_params: model.size_params.or_else(|| usual_sizes.into_iter().find(|names| names.iter().all(is_whole))),
             name: M::NAME,
             about: M::ABOUT,
-            params: M::specs(),
+            params,
             species: model.species.iter().map(|species| species.name).collect(),
             fields: FieldNames::of::<M::Components>(),
             legend: Arc::new(legend(&model)),
@@ -84,6 +95,9 @@ impl AnyModel {
             endings: model.endings,
             question: model.question,
             ticks: model.ticks,
+            is_meant_to_end: model.is_meant_to_end,
+            population_params: model.population_params,
+            input_schema: model.input_schema,
             parts: model.parts,
             input: model.input,
             summary: model.summary,
@@ -126,6 +140,15 @@ impl AnyModel {
     /// Its tick limit where a user sets none.
     pub fn tick_limit(&self) -> u64 {
         self.0.ticks
+    }
+
+    pub(crate) fn takes_input(&self) -> bool {
+        self.0.input.is_some()
+    }
+
+    /// Whether an actor's field can hold a value.
+    pub(crate) fn can_hold(&self, field: &str, value: serde_json::Value) -> bool {
+        self.0.typed.can_hold(&self.0.fields, field, value)
     }
 
     /// A value of its [input resource](Blueprint::input).
@@ -218,8 +241,17 @@ impl Definition {
             self.layers.iter().map(|layer| layer.value_type()),
         )?;
         distinct("resource or tag", "rename one", self.parts.iter().map(|part| &part.name))?;
-        let fields = FieldNames::RESERVED.into_iter().chain(self.fields.iter());
-        distinct("actor field", "rename it or its component", fields)
+        if let Some(name) = self.fields.iter().find(|name| FieldNames::RESERVED.contains(name)) {
+            return Err(format!(
+                "has an actor field `{name}`, a word that is reserved for tables and scenarios: rename it or its component"
+            ));
+        }
+        let mut named = (self.size_params.iter().flatten().chain(&self.population_params))
+            .chain(self.layers.iter().flat_map(|layer| layer.start_params()));
+        if let Some(name) = named.find(|name| self.params.iter().all(|spec| spec.name != **name)) {
+            return Err(format!("names a parameter `{name}` that it does not have"));
+        }
+        distinct("actor field", "rename it or its component", self.fields.iter())
     }
 }
 

@@ -3,14 +3,13 @@
 use super::{
     Blueprint, Fields, Model, SpeciesBlueprint,
     access::{Access, AnyAccess},
+    cbor::{self, Lazily},
     fields::FieldNames,
     settings::Layout,
-    snapshot::encode,
 };
 use crate::{Error, Result};
 use bevy_ecs::{component::ComponentId, schedule::Schedule, world::World};
 use floe_components::{Actor, Alive, Components, Grid, Position, Species};
-use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 pub(super) trait AnyTyped: Send + Sync {
@@ -20,6 +19,9 @@ pub(super) trait AnyTyped: Send + Sync {
     fn install(&self, world: &mut World) -> Box<dyn AnyAccess>;
     fn set_params(&self, world: &mut World, layout: &Layout) -> Result<()>;
     fn fields(&self, world: &World, names: &FieldNames, actor: Actor) -> Fields;
+    fn can_hold(&self, names: &FieldNames, field: &str, value: Value) -> bool;
+    fn write_components(&self, world: &World, output: &mut dyn std::io::Write) -> Result<(), String>;
+    /// The same bytes, if they would load as they are.
     fn save_components(&self, world: &World) -> Result<Vec<u8>, String>;
     /// The components that every actor has.
     fn body(&self, world: &World) -> Vec<ComponentId>;
@@ -59,6 +61,7 @@ impl<M: Model> AnyTyped for Typed<M> {
         let most = self.0.iter().map(|species| species.most.as_ref().map_or(u64::MAX, |count| count(&params)));
         Ok(Layout {
             shape: params.shape(),
+            actors: starting.clone().fold(params.starting_actors(), u64::saturating_add),
             starting: starting.collect(),
             most: most.collect(),
             params: std::sync::Arc::new(params),
@@ -80,22 +83,23 @@ impl<M: Model> AnyTyped for Typed<M> {
         names.spread(&Self::components(world, world.resource(), actor))
     }
 
+    fn can_hold(&self, names: &FieldNames, field: &str, value: Value) -> bool {
+        names.with(&M::Components::default(), field, value).is_ok()
+    }
+
+    fn write_components(&self, world: &World, output: &mut dyn std::io::Write) -> Result<(), String> {
+        let grid = world.resource::<Grid>();
+        cbor::write(&Lazily(|| grid.everyone().map(|actor| Self::components(world, grid, actor))), output)
+    }
+
     fn save_components(&self, world: &World) -> Result<Vec<u8>, String> {
         let grid = world.resource::<Grid>();
-        encode(&Lazily(|| grid.everyone().map(|actor| Self::components(world, grid, actor))))
+        let all: Vec<_> = grid.everyone().map(|actor| Self::components(world, grid, actor)).collect();
+        cbor::encode_checked::<Vec<M::Components>>(&all)
     }
 
     fn body(&self, world: &World) -> Vec<ComponentId> {
         use bevy_ecs::bundle::Bundle;
         <(Position, Species, Alive, M::Components)>::get_component_ids(world.components()).flatten().collect()
-    }
-}
-
-/// A list that is serialised as it is made, and so never held whole.
-struct Lazily<F>(F);
-
-impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Lazily<F> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0())
     }
 }

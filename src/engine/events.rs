@@ -52,8 +52,7 @@ impl AnySimulation {
             settings.layout(Some(self.size()))?;
         }
         self.events = planned.into();
-        self.make_due_events();
-        Ok(())
+        super::memory::within_memory(|| self.make_due_events())
     }
 
     #[inline(always)]

@@ -39,11 +39,17 @@ impl FieldNames {
     pub(super) fn spread<C: Components>(&self, components: &C) -> Fields {
         let mut fields = Fields::new();
         let Ok(Value::Array(values)) = serde_json::to_value(components) else { return fields };
-        for (names, mut value) in self.0.iter().zip(values) {
+        for (place, (names, mut value)) in self.0.iter().zip(values).enumerate() {
+            let field = |name: &str, part, value: Value| {
+                let spelt = value.is_null().then(|| not_finite(components, place, part)).flatten();
+                (name.into(), spelt.unwrap_or(value))
+            };
             match names {
-                ComponentNames::Whole(name) => fields.extend([(name.clone(), value)]),
+                ComponentNames::Whole(name) => fields.extend([field(name, None, value)]),
                 ComponentNames::Parts(names) => fields.extend(
-                    names.iter().map(|&name| (name.into(), value.get_mut(name).map(Value::take).unwrap_or_default())),
+                    names
+                        .iter()
+                        .map(|&name| field(name, Some(name), value.get_mut(name).map(Value::take).unwrap_or_default())),
                 ),
             }
         }
@@ -62,4 +68,14 @@ impl FieldNames {
         }
         serde_json::from_value(all)
     }
+}
+
+/// JSON has only `null` for NaN and the infinities, as for `None`, so they are given as text.
+fn not_finite<C: Components>(components: &C, place: usize, part: Option<&str>) -> Option<Value> {
+    let all = ciborium::Value::serialized(components).ok()?;
+    let mut value = all.as_array()?.get(place)?;
+    if let Some(part) = part {
+        value = &value.as_map()?.iter().find(|(name, _)| name.as_text() == Some(part))?.1;
+    }
+    Some(value.as_float()?.to_string().into())
 }

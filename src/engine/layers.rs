@@ -2,12 +2,12 @@
 
 use super::{
     Colour, Model, State,
+    cbor::{self, decode},
     legend::Legend,
-    snapshot::{decode, encode},
 };
 use crate::text;
 use bevy_ecs::world::World;
-use floe_components::{Cell, Dice, Grid, Layer, reflect::variants};
+use floe_components::{Cell, Dice, Grid, Layer, memory::Memory, reflect::variants};
 use serde_json::{Value, json};
 use std::any::Any;
 
@@ -25,6 +25,7 @@ type Sow<T> = Box<dyn Fn(&World, &mut Dice) -> Layer<T> + Send + Sync>;
 pub struct LayerBlueprint<T: LayerValue> {
     name: &'static str,
     sow: Sow<T>,
+    start_params: Vec<&'static str>,
     variants: Vec<T>,
     marks: Vec<(T, char, Colour)>,
     tint: Option<(Colour, Shade<T>)>,
@@ -39,7 +40,14 @@ impl<T: LayerValue> LayerBlueprint<T> {
             let params = world.resource::<M>();
             Layer::from_fn(world.resource::<Grid>().shape(), |cell| start(params, cell, dice))
         };
-        Self { name, sow: Box::new(sow), variants: variants(), marks: Vec::new(), tint: None }
+        Self { name, sow: Box::new(sow), start_params: Vec::new(), variants: variants(), marks: Vec::new(), tint: None }
+    }
+
+    /// Names the parameters that do nothing but decide what it starts with. A user cannot set them where a scenario
+    /// gives the layer.
+    pub fn start_params(&mut self, names: &[&'static str]) -> &mut Self {
+        self.start_params.extend(names);
+        self
     }
 
     /// Shows a value as a glyph, on cells with no actor. A map can then draw that value too.
@@ -89,6 +97,12 @@ pub(crate) trait AnyLayer: Send + Sync {
     fn as_any(&mut self) -> &mut dyn Any;
     fn name(&self) -> &'static str;
     fn value_type(&self) -> &'static str;
+    fn start_params(&self) -> &[&'static str];
+    /// What a cell takes, with the copy that an update makes.
+    fn memory_a_cell(&self) -> Memory;
+    /// What a cell takes in a snapshot, and to check that.
+    fn snapshot_memory_a_cell(&self) -> Memory;
+    fn can_hold(&self, number: f64) -> bool;
     /// The name, glyph, colour and number of each marked value.
     fn marks(&self) -> Vec<(String, char, Colour, f64)>;
     /// If it has marks, the number that a cell of a map holds where it shows none of them.
@@ -106,6 +120,8 @@ pub(crate) trait AnyLayer: Send + Sync {
     fn draw_marks(&self, world: &World, first: u8, marks: &mut [u8]);
     /// Writes `before` + its shade for each cell that is tinted at all.
     fn draw_tint(&self, world: &World, before: u8, shades: &mut [u8]);
+    fn write(&self, world: &World, output: &mut dyn std::io::Write) -> Result<(), String>;
+    /// The same bytes, if they would load as they are.
     fn save(&self, world: &World) -> Result<Vec<u8>, String>;
     fn load(&self, world: &mut World, bytes: &[u8]) -> Result<(), String>;
 }
@@ -121,6 +137,23 @@ impl<T: LayerValue> AnyLayer for LayerBlueprint<T> {
 
     fn value_type(&self) -> &'static str {
         std::any::type_name::<T>()
+    }
+
+    fn start_params(&self) -> &[&'static str] {
+        &self.start_params
+    }
+
+    fn memory_a_cell(&self) -> Memory {
+        Memory::fixed(2 * size_of::<T>() as u64)
+    }
+
+    fn snapshot_memory_a_cell(&self) -> Memory {
+        let longest = self.variants.iter().flat_map(cbor::encode).map(|bytes| bytes.len()).max();
+        Memory::growing((longest.unwrap_or(size_of::<T>() + 1) + size_of::<T>()) as u64)
+    }
+
+    fn can_hold(&self, number: f64) -> bool {
+        self.value(number).is_ok()
     }
 
     fn marks(&self) -> Vec<(String, char, Colour, f64)> {
@@ -194,8 +227,12 @@ impl<T: LayerValue> AnyLayer for LayerBlueprint<T> {
         }
     }
 
+    fn write(&self, world: &World, output: &mut dyn std::io::Write) -> Result<(), String> {
+        cbor::write(&world.resource::<Layer<T>>().values(), output)
+    }
+
     fn save(&self, world: &World) -> Result<Vec<u8>, String> {
-        encode(&world.resource::<Layer<T>>().values())
+        cbor::encode_checked::<Vec<T>>(&world.resource::<Layer<T>>().values())
     }
 
     fn load(&self, world: &mut World, bytes: &[u8]) -> Result<(), String> {

@@ -2,6 +2,7 @@
 
 mod access;
 mod blueprint;
+mod cbor;
 mod definition;
 mod erased;
 mod events;
@@ -9,6 +10,7 @@ mod fields;
 mod frame;
 mod layers;
 mod legend;
+pub(crate) mod memory;
 mod model;
 mod outcome;
 mod runner;
@@ -31,11 +33,11 @@ pub use settings::Settings;
 pub use simulation::AnySimulation;
 pub use snapshot::{Digest, Snapshot, State};
 pub use typed::{Rules, Simulation, install};
-pub use view::{Measure, View};
+pub use view::{Measure, Share, View};
 pub(crate) use {
     access::Newcomer,
+    cbor::{decode, encode},
     definition::{Input, quantities},
     legend::{Legend, Mark, Meaning},
-    settings::expected,
-    snapshot::{decode, encode},
+    settings::{Layout, expected},
 };

@@ -31,6 +31,12 @@ pub trait Model: Params {
         world.scatter_starting_numbers()
     }
 
+    /// How many actors a [`Model::populate`] of your own places besides the starting numbers. A world with no room or
+    /// memory for them is then refused before it is built.
+    fn starting_actors(&self) -> u64 {
+        0
+    }
+
     /// Refuses parameters that are each in range but from which no world can be [populated](Model::populate).
     fn check(&self) -> Result<(), String> {
         Ok(())

@@ -27,6 +27,8 @@ pub(crate) struct Layout {
     /// The model's own struct.
     pub params: Arc<dyn Any + Send + Sync>,
     pub shape: Shape,
+    /// How many actors the model's own set-up places.
+    pub actors: u64,
     /// By species.
     pub starting: Vec<u64>,
     pub most: Vec<u64>,
@@ -105,10 +107,15 @@ impl Settings {
         if let Some(layout) = self.0.checked.get() {
             return Ok(layout);
         }
-        let layout = self.layout(None)?;
-        self.model().0.typed.check_start(&layout)?;
-        layout.check_start(self.model())?;
+        let layout = self.populated_layout_at(None)?;
         Ok(self.0.checked.get_or_init(|| layout))
+    }
+
+    /// The same on a grid of a given size.
+    pub(crate) fn populated_layout_at(&self, size: Option<(u32, u32)>) -> Result<Layout> {
+        let layout = self.layout(size)?;
+        self.model().0.typed.check_start(&layout)?;
+        layout.check_start(self.model()).map(|()| layout)
     }
 
     fn place(&self, name: &str) -> Result<usize> {
@@ -119,8 +126,7 @@ impl Settings {
 impl Layout {
     /// Refuses a starting population that cannot be placed.
     fn check_start(&self, model: &AnyModel) -> Result<()> {
-        let (total, cells, limit) =
-            (self.starting.iter().map(|&count| u128::from(count)).sum::<u128>(), self.shape.area(), Grid::MAX_ACTORS);
+        let (total, cells, limit) = (self.actors, self.shape.area(), Grid::MAX_ACTORS);
         let crowded =
             model.0.species.iter().zip(&self.starting).zip(&self.most).find(|((_, count), most)| count > most);
         Err(Error::Invalid(if let Some(((name, count), most)) = crowded {

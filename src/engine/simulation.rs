@@ -1,8 +1,8 @@
 //! A run of any model.
 
 use super::{
-    AnyModel, Event, Fields, Input, Limits, Outcome, Settings, access::AnyAccess, runner::Runner, settings::Layout,
-    view::GridShortcut,
+    AnyModel, Event, Fields, Input, Limits, Outcome, Settings, access::AnyAccess, memory::within_memory,
+    runner::Runner, settings::Layout, view::GridShortcut,
 };
 use crate::{Error, Result, text};
 use bevy_ecs::{
@@ -27,6 +27,12 @@ pub struct AnySimulation {
     settings: Settings,
     pub(super) means: Means,
     pub(super) events: VecDeque<Event>,
+    /// Whether [`AnySimulation::run`] goes on past an ending.
+    pub(crate) keeps_going: bool,
+    /// The tick up to which the means hold the final values of a run that has ended.
+    pub(crate) held_until: u64,
+    /// The cells, the actors and the bytes of the largest world that memory has been found for.
+    pub(super) largest: (u32, u64, u64),
     /// Whether a player has taken a move back. It is kept in snapshots, and out of the digest.
     pub(crate) was_undone: bool,
     /// What the last tick left, until something else changes the world.
@@ -75,6 +81,9 @@ impl AnySimulation {
             means,
             events,
             was_undone: false,
+            keeps_going: false,
+            held_until: 0,
+            largest: (0, 0, 0),
             latest: None,
             latest_metrics,
         };
@@ -85,6 +94,7 @@ impl AnySimulation {
     /// Starts again at tick 0, in place, which is much quicker than making a new simulation.
     pub fn reset(&mut self, settings: &Settings, seed: u64) -> Result<()> {
         let layout = settings.populated_layout()?;
+        self.check_memory(layout.shape, layout.actors)?;
         self.reset_empty(settings, layout, seed)?;
         self.populate(layout)
     }
@@ -108,18 +118,32 @@ impl AnySimulation {
         model.parts.iter().chain(&model.input).for_each(|part| (part.reset)(&mut self.world));
         model.layers.iter().for_each(|layer| layer.sow(&mut self.world));
         self.events.clear();
-        self.was_undone = false;
+        (self.keeps_going, self.held_until, self.was_undone) = (false, 0, false);
         self.burn_in(0);
         Ok(())
     }
 
     pub(crate) fn populate(&mut self, layout: &Layout) -> Result<()> {
-        self.edit(|access, world| access.populate(world, &layout.starting))
+        within_memory(|| self.edit(|access, world| access.populate(world, &layout.starting)))?
     }
 
     /// Runs one tick, even if the run has ended.
+    ///
+    /// # Panics
+    /// If the world outgrows the memory.
     #[inline]
     pub fn step(&mut self) {
+        self.try_step().unwrap_or_else(|error| panic!("{error}"));
+    }
+
+    /// As [`AnySimulation::step`], with an error if the world outgrows the memory. The run cannot go on after that.
+    #[inline]
+    pub fn try_step(&mut self) -> Result<()> {
+        within_memory(|| self.tick_once())
+    }
+
+    #[inline]
+    fn tick_once(&mut self) {
         self.runner.run(&mut self.world);
         self.world.clear_trackers();
         self.clock.advance();
@@ -136,13 +160,23 @@ impl AnySimulation {
         self.latest = Some(self.read(grid));
     }
 
-    /// Runs this many more ticks, or until the model's ending.
+    /// Runs this many more ticks, or until the model's ending. The means then hold the final values for the rest.
     pub fn run(&mut self, ticks: u64) -> Outcome {
-        self.run_to(Limits { until: self.tick().saturating_add(ticks), keep_going: false })
+        self.run_to(Limits { until: self.tick().saturating_add(ticks), keep_going: self.keeps_going })
+    }
+
+    /// Runs as `floe run` does with no `--ticks`: until the model's ending, or for its own tick limit.
+    pub fn run_to_end(&mut self) -> Outcome {
+        let outcome = self.run(self.model().tick_limit());
+        if self.model().0.is_meant_to_end {
+            self.held_until = 0;
+        }
+        outcome
     }
 
     /// Runs until the limits are reached.
     pub fn run_to(&mut self, limits: Limits) -> Outcome {
+        self.held_until = limits.until;
         loop {
             match limits.reached(self) {
                 Some(outcome) => return outcome,
@@ -251,10 +285,30 @@ impl AnySimulation {
         })
     }
 
-    /// The mean of each metric over the states after each tick, or its value now if no tick has been counted.
+    /// The mean of each metric over the states after each tick, or its value now if no tick has been counted. A run that
+    /// has ended counts as holding its final values up to its tick limit.
     pub fn means(&self) -> impl Iterator<Item = f64> {
-        let ticks = self.means.ticks as f64;
-        self.metrics().zip(&self.means.sums).map(move |(now, sum)| if ticks > 0.0 { sum / ticks } else { now })
+        let (ticks, held) = (self.means.ticks as f64, self.held_ticks() as f64);
+        self.metrics().zip(&self.means.sums).map(move |(now, sum)| match (ticks > 0.0, held > 0.0) {
+            (false, _) => now,
+            (true, false) => sum / ticks,
+            (true, true) => (sum + held * now) / (ticks + held),
+        })
+    }
+
+    /// The tick up to which it holds the values that it has now: its limit if it has ended sooner.
+    pub(crate) fn held_until(&self) -> u64 {
+        let has_ended = !self.keeps_going && self.ending().is_some();
+        self.tick().max(if has_ended { self.held_until } else { 0 })
+    }
+
+    fn held_ticks(&self) -> u64 {
+        self.held_until().saturating_sub(self.tick().max(self.means.after))
+    }
+
+    /// The last tick that the means leave out.
+    pub(crate) fn means_after(&self) -> u64 {
+        self.means.after
     }
 
     /// All the numbers that a run comes to: its ticks, its metrics and their means.

@@ -1,6 +1,10 @@
 //! The whole state of a run as plain data. Undo, rewind, saves and the digest all stand on it.
 
-use super::{AnyModel, AnySimulation, Event, Fields, Settings, simulation::Means};
+use super::{
+    AnyModel, AnySimulation, Event, Fields, Settings,
+    cbor::{self, decode, encode_checked},
+    simulation::Means,
+};
 use crate::{Error, Result};
 use bevy_ecs::{
     component::{Component, ComponentId, Mutable},
@@ -14,6 +18,7 @@ use serde_bytes::ByteBuf;
 use std::{
     collections::{BTreeMap, BTreeSet},
     fmt,
+    io::{BufWriter, Write},
 };
 use xxhash_rust::xxh3::Xxh3;
 
@@ -35,7 +40,9 @@ pub(crate) struct Contents {
     fields: Vec<String>,
     metrics: Vec<String>,
     means: Means,
-    events: Vec<Event>,
+    pub events: Vec<Event>,
+    #[serde(default)]
+    pub keep_going: bool,
     was_undone: bool,
     grid: GridImage,
     state: WorldState,
@@ -59,24 +66,13 @@ impl fmt::Display for Digest {
     }
 }
 
-pub(crate) fn encode(value: &impl Serialize) -> Result<Vec<u8>, String> {
-    let mut bytes = Vec::new();
-    ciborium::into_writer(value, &mut bytes).map_err(|error| error.to_string())?;
-    Ok(bytes)
-}
-
-pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
-    ciborium::from_reader(bytes).map_err(|error| match error {
-        ciborium::de::Error::Semantic(_, cause) => cause,
-        _ => "its data is malformed".into(),
-    })
-}
-
 /// A resource or a tag that the model registered.
 pub(super) struct Part {
     pub name: String,
     pub reset: fn(&mut World),
     pub load: fn(&mut World, &[u8]) -> Result<(), String>,
+    write: fn(&World, &mut dyn Write) -> Result<(), String>,
+    /// The same bytes, if they would load as they are.
     save: fn(&World) -> Result<Vec<u8>, String>,
     id: fn(&World) -> Option<ComponentId>,
 }
@@ -93,12 +89,17 @@ impl Part {
             name: Outline::of::<R>().name.to_snake_case(),
             reset: |world| put(world, R::default()),
             load: |world, bytes| decode(bytes).map(|value: R| put(world, value)),
-            save: |world| encode(world.resource::<R>()),
+            write: |world, output| cbor::write(world.resource::<R>(), output),
+            save: |world| encode_checked::<R>(world.resource::<R>()),
             id: World::component_id::<R>,
         }
     }
 
     pub fn tag<T: State + Component>() -> Self {
+        fn tagged<T: Component>(world: &World) -> Vec<(ActorId, &T)> {
+            let grid = world.resource::<Grid>();
+            grid.everyone().filter_map(|actor| Some((grid.id(actor), world.get::<T>(grid.entity(actor)?)?))).collect()
+        }
         Self {
             name: Outline::of::<T>().name.to_snake_case(),
             // A life that ends takes its tags with it.
@@ -111,12 +112,8 @@ impl Part {
                 }
                 Ok(())
             },
-            save: |world| {
-                let grid = world.resource::<Grid>();
-                let tagged =
-                    grid.everyone().filter_map(|actor| Some((grid.id(actor), world.get::<T>(grid.entity(actor)?)?)));
-                encode(&tagged.collect::<Vec<_>>())
-            },
+            write: |world, output| cbor::write(&tagged::<T>(world), output),
+            save: |world| encode_checked::<Vec<(ActorId, T)>>(&tagged::<T>(world)),
             id: World::component_id::<T>,
         }
     }
@@ -126,6 +123,14 @@ impl Snapshot {
     /// The tick at which it was taken.
     pub fn tick(&self) -> u64 {
         self.0.grid.tick
+    }
+
+    pub(crate) fn shape(&self) -> floe_components::Shape {
+        self.0.grid.shape
+    }
+
+    pub(crate) fn actors(&self) -> u64 {
+        self.0.grid.actors()
     }
 
     /// About how much memory it takes.
@@ -157,7 +162,10 @@ impl AnySimulation {
                  to `type Components`, or take it off first"
             )));
         }
+        let everyone = self.grid().everyone().count() as u64;
+        self.snapshot_memory(self.grid().shape(), everyone).check(|| "a snapshot of this world".into())?;
         Ok(Snapshot(Contents {
+            keep_going: self.keeps_going,
             model: model.name.into(),
             params: self.settings().fields(),
             fields: model.fields.iter().map(Into::into).collect(),
@@ -166,7 +174,7 @@ impl AnySimulation {
             events: self.events.iter().cloned().collect(),
             was_undone: self.was_undone,
             grid: self.grid().image(),
-            state: self.state().map_err(|error| fault(format!("has state that cannot be serialised: {error}")))?,
+            state: self.state().map_err(fault)?,
         }))
     }
 
@@ -190,6 +198,7 @@ impl AnySimulation {
         if layout.shape != grid.shape {
             return Err(Error::invalid("its grid is not of the model's kind"));
         }
+        self.check_memory(grid.shape, grid.actors())?;
         self.adopt(&settings, &layout)?;
         let loaded = self.edit(|access, world| {
             access.restore(world, grid, components)?;
@@ -208,7 +217,7 @@ impl AnySimulation {
             self.means = means.clone();
         }
         self.events.clear();
-        self.was_undone = contents.was_undone;
+        (self.keeps_going, self.was_undone) = (contents.keep_going, contents.was_undone);
         self.plan(contents.events.iter().cloned())
     }
 
@@ -217,18 +226,43 @@ impl AnySimulation {
     /// # Panics
     /// If a `Serialize` implementation of the model's fails.
     pub fn digest(&self) -> Digest {
-        let (state, mut hasher) = (self.state().expect("the model's state must be serialisable"), Xxh3::new());
+        let mut hasher = Xxh3::new();
         self.grid().spell(|number| hasher.update(&number.to_le_bytes()));
-        ciborium::into_writer(&state, &mut hasher).expect("a hasher takes any bytes");
+        self.write_state(&mut BufWriter::new(&mut hasher)).expect("the model's state must be serialisable");
         Digest(hasher.digest())
+    }
+
+    /// Writes a [`WorldState`] as it is made, so that a digest takes no memory.
+    fn write_state(&self, output: &mut dyn Write) -> Result<(), String> {
+        let (model, world) = (&self.model().0, &self.world);
+        cbor::write_map_head(output, 3)?;
+        cbor::write(&"components", output)?;
+        cbor::write_bytes(output, |output| model.typed.write_components(world, output))?;
+        cbor::write(&"layers", output)?;
+        cbor::write_map_head(output, model.layers.len())?;
+        for (name, layer) in BTreeMap::from_iter(model.layers.iter().map(|layer| (layer.name(), layer))) {
+            cbor::write(&name, output)?;
+            cbor::write_bytes(output, |output| layer.write(world, output))?;
+        }
+        cbor::write(&"parts", output)?;
+        cbor::write_map_head(output, model.parts.len())?;
+        for (name, part) in BTreeMap::from_iter(model.parts.iter().map(|part| (&part.name, part))) {
+            cbor::write(name, output)?;
+            cbor::write_bytes(output, |output| (part.write)(world, output))?;
+        }
+        Ok(())
     }
 
     fn state(&self) -> Result<WorldState, String> {
         let (model, world) = (&self.model().0, &self.world);
-        let layers = model.layers.iter().map(|layer| Ok((layer.name().into(), layer.save(world)?.into())));
-        let parts = model.parts.iter().map(|part| Ok((part.name.clone(), (part.save)(world)?.into())));
+        let named = |name: &str, bytes: Result<Vec<u8>, String>| match bytes {
+            Ok(bytes) => Ok((name.to_string(), ByteBuf::from(bytes))),
+            Err(why) => Err(format!("cannot save its `{name}`, which would not load as it is now: {why}")),
+        };
+        let layers = model.layers.iter().map(|layer| named(layer.name(), layer.save(world)));
+        let parts = model.parts.iter().map(|part| named(&part.name, (part.save)(world)));
         Ok(WorldState {
-            components: model.typed.save_components(world)?.into(),
+            components: named("Components", model.typed.save_components(world))?.1,
             layers: layers.collect::<Result<_, String>>()?,
             parts: parts.collect::<Result<_, String>>()?,
         })

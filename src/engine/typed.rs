@@ -41,7 +41,11 @@ impl<M: Model> Simulation<M> {
 
     /// A world at tick 0 with its layers and no actors.
     pub fn empty(params: M, seed: u64) -> Result<Self> {
-        Self::begin(&params, |simulation, settings| simulation.reset_empty(settings, &settings.layout(None)?, seed))
+        Self::begin(&params, |simulation, settings| {
+            let layout = settings.layout(None)?;
+            simulation.check_memory(layout.shape, 0)?;
+            simulation.reset_empty(settings, &layout, seed)
+        })
     }
 
     fn begin(params: &M, reset: impl FnOnce(&mut AnySimulation, &Settings) -> Result<()>) -> Result<Self> {

@@ -81,18 +81,23 @@ impl GridShortcut {
     }
 }
 
-/// What a metric can return: a number, or a `bool` as 0 or 1.
+/// What a metric can return: a number, a [`Share`], or a `bool` as 0 or 1.
 pub trait Measure {
     /// Whether its mean over runs is a share of them.
     const IS_YES_OR_NO: bool = false;
+
+    /// The least and the most that it can be, where that is known. No interval reaches past them.
+    const BOUNDS: [Option<f64>; 2] = [None, None];
 
     /// The value as a real number.
     fn real(self) -> f64;
 }
 
 macro_rules! impl_measure {
-    ($($number:ty),*) => {$(
+    ($least:expr, $($number:ty),*) => {$(
         impl Measure for $number {
+            const BOUNDS: [Option<f64>; 2] = [$least, None];
+
             #[inline]
             fn real(self) -> f64 {
                 self as f64
@@ -101,10 +106,25 @@ macro_rules! impl_measure {
     )*};
 }
 
-impl_measure!(u8, u16, u32, u64, usize, i8, i16, i32, i64, f32, f64);
+impl_measure!(Some(0.0), u8, u16, u32, u64, usize);
+impl_measure!(None, i8, i16, i32, i64, f32, f64);
+
+/// A metric's value that lies from 0 to 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Share(pub f64);
+
+impl Measure for Share {
+    const BOUNDS: [Option<f64>; 2] = [Some(0.0), Some(1.0)];
+
+    #[inline]
+    fn real(self) -> f64 {
+        self.0
+    }
+}
 
 impl Measure for bool {
     const IS_YES_OR_NO: bool = true;
+    const BOUNDS: [Option<f64>; 2] = Share::BOUNDS;
 
     #[inline]
     fn real(self) -> f64 {

@@ -6,10 +6,11 @@ use serde_json::Value;
 
 pub(super) const MOST_COMBINATIONS: u64 = 1_000_000;
 
+/// A varied parameter.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Axis {
-    pub name: String,
-    pub values: Vec<Value>,
+pub struct Axis {
+    pub(super) name: String,
+    pub(super) values: Vec<Value>,
 }
 
 /// The parameter and the values of `NAME=VALUES`.
@@ -25,7 +26,7 @@ pub(super) fn refusal(typed: &str, why: &str) -> Error {
 /// A value as the parameter holds it, if the run can take it.
 pub(super) fn conform(start: &Start, name: &str, value: Value) -> Result<Value> {
     let mut start = start.clone();
-    start.set(name, &value)?;
+    start.set(name, value)?;
     start.settings.get(name).cloned()
 }
 
@@ -62,13 +63,21 @@ impl Axis {
             let decimals =
                 [low, step].map(|number| number.to_string().split_once('.').map_or(0, |(_, fraction)| fraction.len()));
             let value = |place: u32| {
-                text::json_number(text::tidied(low + f64::from(place) * step, decimals[0].max(decimals[1])))
+                // A step that was rounded, such as a sixth, may land a hair past the end.
+                text::json_number(text::tidied(low + f64::from(place) * step, decimals[0].max(decimals[1])).min(high))
             };
             (0..=(steps + 1e-6) as u32).map(value).collect()
         } else {
             list.split(',').map(Value::from).collect()
         };
-        let values: Vec<Value> = values.into_iter().map(|value| conform(start, name, value)).collect::<Result<_>>()?;
+        Self::new(name, values, start)
+    }
+
+    /// A parameter with these values, each of which it must be able to take.
+    pub fn new(name: &str, values: impl IntoIterator<Item = impl Into<Value>>, start: &Start) -> Result<Self> {
+        let name = start.settings.spec(name)?.name;
+        let values: Vec<Value> =
+            values.into_iter().map(|value| conform(start, name, value.into())).collect::<Result<_>>()?;
         let mut seen = std::collections::BTreeSet::new();
         match values
             .iter()
@@ -76,10 +85,21 @@ impl Axis {
             .find(|value| value.contains(char::is_control) || !seen.insert(value.clone()))
         {
             Some(value) if seen.contains(&value) => {
-                Err(refusal(typed, &format!("it has `{}` twice", text::shortened(&value))))
+                Err(refusal(name, &format!("it has `{}` twice", text::shortened(&value))))
             }
-            Some(_) => Err(refusal(typed, "a value holds a control character")),
+            Some(_) => Err(refusal(name, "a value holds a control character")),
+            None if values.is_empty() => Err(refusal(name, "it has no values")),
             None => Ok(Self { name: name.into(), values }),
         }
+    }
+
+    /// The parameter.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its values.
+    pub fn values(&self) -> &[Value] {
+        &self.values
     }
 }

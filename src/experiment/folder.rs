@@ -2,14 +2,13 @@
 
 use super::{
     Shard,
-    plan::{Design, Manifest},
+    manifest::{Design, FORMAT, Manifest},
 };
-use crate::{Error, Result, text};
-use atomic_write_file::AtomicWriteFile;
+use crate::{Error, Result, files::Lock, text};
+use serde_json::{Value, json};
 use std::{
-    fs::{self, File},
-    io::{self, BufWriter, Write},
-    path::PathBuf,
+    fs,
+    path::{Path, PathBuf},
 };
 
 pub(super) const SWEEP: &str = "sweep.json";
@@ -17,88 +16,91 @@ pub(super) const TUNE: &str = "tune.json";
 const WRITTEN: [&str; 9] =
     [SWEEP, TUNE, "runs.csv", "series.csv", "course.csv", "summary.csv", "report.html", "figures", "shards"];
 
-pub(crate) struct Folder(pub PathBuf);
+pub(super) struct Folder(pub PathBuf);
 
 impl Folder {
-    /// A name that only this experiment has, so that the same command finds it again.
-    pub fn named_after(design: &Design) -> Self {
-        let hash = xxhash_rust::xxh3::xxh3_64(&serde_json::to_vec(design).unwrap_or_default());
-        Self(format!("{}-sweep-{:08x}", design.model(), hash >> 32).into())
-    }
-
     pub(super) fn refusal(&self, why: impl Into<String>) -> Error {
         Error::invalid(why).in_file(&self.0, None)
     }
 
-    /// Makes the folder, or refuses one whose files would be overwritten and are not of this kind of experiment.
-    /// Nobody else can claim it until the returned file is dropped.
-    pub(super) fn claim(&self, marker: &str) -> Result<File> {
+    /// Makes the folder, or refuses one whose files would be overwritten and are not of this kind of experiment. `lock`
+    /// is taken on the marker.
+    pub(super) fn claim(&self, marker: &str, lock: fn(&Path) -> Result<Lock>) -> Result<Lock> {
         let foreign = || {
-            let found = WRITTEN.into_iter().find(|name| self.0.join(name).symlink_metadata().is_ok());
-            let found = found.filter(|_| !self.0.join(marker).exists());
-            found.map_or(Ok(()), |name| {
+            let found = WRITTEN.into_iter().find(|name| self.0.join(name).exists());
+            found.filter(|_| !self.0.join(marker).exists()).map_or(Ok(()), |name| {
                 Err(self.refusal(format!("it holds `{name}`, which is not this command's: choose another --out")))
             })
         };
         foreign()?;
-        let path = self.0.join(".lock");
-        let lock = fs::create_dir_all(&self.0).and_then(|()| File::options().append(true).create(true).open(&path));
-        let lock = lock.and_then(|lock| lock.lock().map(|()| lock)).map_err(Error::writing(&self.0))?;
+        fs::create_dir_all(&self.0).map_err(Error::writing(&self.0))?;
+        let lock = lock(&self.0.join(marker))?;
         foreign().map(|()| lock)
+    }
+
+    /// Refuses to put an experiment where another is.
+    pub(super) fn expect_same(&self, kept: &Value, wanted: &Value) -> Result<()> {
+        let refusal = |difference| {
+            self.refusal(format!("it holds another experiment, in which {difference}: choose another --out"))
+        };
+        difference("", kept, wanted).map_or(Ok(()), |difference| Err(refusal(difference)))
     }
 
     /// Takes part in the sweep that is there, if it is the same, and returns it. Only if `grows` are its runs raised.
     pub(super) fn join(&self, wanted: &Manifest, grows: bool) -> Result<Manifest> {
-        let _lock = self.claim(SWEEP)?;
-        if self.0.join(SWEEP).exists() {
+        let lock = self.claim(SWEEP, Lock::wait)?;
+        if lock.path.exists() {
             let kept = self.manifest()?;
-            if let Some(difference) = difference("", &serde_json::json!(kept.design), &serde_json::json!(wanted.design))
-            {
-                return Err(
-                    self.refusal(format!("it holds another experiment, in which {difference}: choose another --out"))
-                );
-            } else if kept.runs >= wanted.runs || !grows {
+            if kept.format < FORMAT {
+                return Err(self.refusal(format!(
+                    "Floe {} made this sweep, and its runs cannot be mixed with new ones: a seed now gives another run, and \
+                     means now hold the final values of a run that ends early. `report` still reads it; for more runs, \
+                     choose another --out",
+                    text::shortened(&kept.version)
+                )));
+            }
+            self.expect_same(&json!(kept.design), &json!(wanted.design))?;
+            if kept.runs >= wanted.runs || !grows {
                 return Ok(kept);
             }
         }
         self.clear_report()?;
-        self.write(SWEEP, |file| Ok(writeln!(file, "{:#}", serde_json::json!(wanted))))?;
+        lock.replace(|file| writeln!(file, "{:#}", json!(wanted)).map_err(Error::writing(&lock.path)))?;
         Ok(wanted.clone())
     }
 
-    /// Removes what would speak of other runs than the tables hold.
-    pub(super) fn clear_report(&self) -> Result<()> {
+    /// Removes what would speak of other runs than the tables hold. What a link leads to is emptied instead.
+    fn clear_report(&self) -> Result<()> {
         let paths = ["summary.csv", "report.html"].map(|name| self.0.join(name));
-        paths
-            .iter()
-            .filter(|path| path.exists())
-            .try_for_each(|path| fs::remove_file(path).map_err(Error::writing(path)))
+        paths.iter().filter(|path| path.exists()).try_for_each(|path| {
+            if path.is_symlink() { fs::write(path, "") } else { fs::remove_file(path) }.map_err(Error::writing(path))
+        })
     }
 
-    pub(super) fn manifest(&self) -> Result<Manifest> {
+    /// The sweep that is there, which nobody else can grow or report on while the lock is held.
+    pub(super) fn locked_manifest(&self) -> Result<(Manifest, Lock)> {
         let path = self.0.join(SWEEP);
-        if !path.exists() {
-            return Err(self.refusal(format!("it holds no sweep: there is no `{SWEEP}`")));
-        }
-        let read = |bytes: Vec<u8>| {
-            let value: serde_json::Value = serde_json::from_slice(&bytes).map_err(|error| error.to_string())?;
-            if value["format"].as_u64() > Some(1) {
+        path.exists().ok_or_else(|| self.refusal(format!("it holds no sweep: there is no `{SWEEP}`")))?;
+        let lock = Lock::wait(&path)?;
+        Ok((self.manifest()?, lock))
+    }
+
+    fn manifest(&self) -> Result<Manifest> {
+        let read = |value: Value| {
+            if value["format"].as_u64() > Some(FORMAT.into()) {
                 return Err("it is in a newer format than this release reads".into());
             }
             let manifest: Manifest = serde_json::from_value(value).map_err(|error| error.to_string())?;
             manifest.check().map(|()| manifest)
         };
-        read(fs::read(&path).map_err(Error::reading(&path))?)
-            .map_err(|why: String| Error::Invalid(why).in_file(&path, None))
+        read(self.read_json(SWEEP)?).map_err(|why: String| Error::Invalid(why).in_file(&self.0.join(SWEEP), None))
     }
 
-    /// Replaces a file at a stroke, or not at all.
-    pub(super) fn write(&self, name: &str, fill: impl FnOnce(&mut dyn Write) -> Result<io::Result<()>>) -> Result<()> {
+    pub(super) fn read_json(&self, name: &str) -> Result<Value> {
         let path = self.0.join(name);
-        let failed = Error::writing(&path);
-        fs::create_dir_all(path.parent().unwrap_or(&self.0)).map_err(&failed)?;
-        let mut file = BufWriter::with_capacity(1 << 16, AtomicWriteFile::open(&path).map_err(&failed)?);
-        fill(&mut file)?.and_then(|()| file.into_inner()?.commit()).map_err(&failed)
+        let bytes = fs::read(&path).map_err(Error::reading(&path))?;
+        serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0)
+            .map_err(|error| Error::Invalid(error.to_string()).in_file(&path, None))
     }
 
     /// For what can be made again from the tables, and so need not wait for the disk.
@@ -119,7 +121,7 @@ impl Folder {
 }
 
 /// The first thing that differs, in words.
-fn difference(name: &str, kept: &serde_json::Value, wanted: &serde_json::Value) -> Option<String> {
+fn difference(name: &str, kept: &Value, wanted: &Value) -> Option<String> {
     match (kept.as_object(), wanted.as_object()) {
         _ if kept == wanted => None,
         (Some(old), Some(new)) => {

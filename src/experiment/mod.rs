@@ -1,25 +1,25 @@
-//! Experiments: sweeps over parameters, the search for values that meet goals, and their reports.
+//! Experiments: [sweeps](Sweep) over parameters, [tuning](Tune) one to meet goals, and their [reports](report).
 
 mod axis;
 mod course;
 mod folder;
+mod manifest;
 mod page;
 mod plan;
 mod pool;
 mod report;
-mod rows;
 mod shard;
 mod statistics;
 mod summary;
 mod sweep;
-pub(crate) mod tune;
+mod tables;
+mod tune;
 
-pub(crate) use axis::Axis;
-pub(crate) use folder::Folder;
-pub(crate) use plan::Plan;
-pub(crate) use report::report;
-pub(crate) use shard::Shard;
-pub(crate) use sweep::sweep;
-
-/// Is told how many runs are done, out of how many.
-pub(crate) type OnProgress<'a> = &'a mut (dyn FnMut(u64, u64) + Send);
+pub use axis::Axis;
+pub use plan::Row;
+pub use report::report;
+pub use shard::Shard;
+pub use statistics::Statistics;
+pub use summary::Summary;
+pub use sweep::{Sweep, Swept};
+pub use tune::{Answer, Edge, Estimate, Tune, Verdict};

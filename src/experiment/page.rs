@@ -1,6 +1,6 @@
 //! `report.html`: one page that needs no other file, with each figure also a file of its own.
 
-use super::{Folder, plan::Manifest};
+use super::{folder::Folder, manifest::Manifest};
 use crate::{Result, text};
 use std::fmt::Write;
 
@@ -67,7 +67,9 @@ impl<'a> Page<'a> {
 
     pub fn finish(mut self, manifest: &Manifest) -> Result<()> {
         self.section("To reproduce it", &format!("With Floe {}:", manifest.version));
-        self.element("pre", &manifest.command);
+        if !manifest.command.is_empty() {
+            self.element("pre", &manifest.command);
+        }
         self.element("p", "The world, apart from what is varied:");
         self.element("pre", &toml::to_string(&manifest.design.world).unwrap_or_default());
         self.folder.write_derived("report.html", &(self.html + "\n</html>\n"))

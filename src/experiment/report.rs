@@ -1,38 +1,129 @@
 //! From a finished sweep's tables to its summary and its page.
 
 use super::{
-    Folder, Shard,
+    Shard, Summary,
     course::{self, Course},
+    folder::Folder,
+    manifest::Manifest,
     page::Page,
-    plan::Manifest,
-    rows::{Leads, Rows},
-    summary::Summary,
-    sweep::Finished,
+    tables::{Finished, Keys, Rows},
 };
 use crate::{
     Colour, Error, Result,
-    pictures::{Chart, HeatMap, Line, Point},
+    files::Lock,
+    pictures::{Chart, HeatMap, Line},
+    table::Writer,
     text,
 };
+use std::path::Path;
 
 /// The most lines in one chart, and the most cells in a heat map.
 const LINES: u64 = 8;
 const CELLS: u64 = 10_000;
+/// The combinations that are summed up in one pass over the runs, to keep memory flat.
+const AT_ONCE: u64 = 20_000;
 
-/// Merges the shards, if there are several, and writes `summary.csv`, `report.html` and the figures.
-pub(crate) fn report(folder: &Folder) -> Result<Summary> {
-    let manifest = folder.manifest()?;
-    check_finished(folder, &manifest)?;
-    if manifest.design.shards > 1 {
-        merge(folder, &manifest)?;
+/// Merges the shards in a sweep's folder, and writes `summary.csv`, `report.html` and the figures there.
+///
+/// The summary that it returns has the first 20,000 combinations.
+pub fn report(folder: impl AsRef<Path>) -> Result<Summary> {
+    let folder = &Folder(folder.as_ref().into());
+    let (manifest, _lock) = folder.locked_manifest()?;
+    let (design, keys) = (&manifest.design, &Keys::new(&manifest.design));
+    if design.shards > 1 {
+        merge(folder, &manifest, keys)?;
     }
-    let summary = Summary::write(folder, &manifest)?;
-    let design = &manifest.design;
+    let (summary, courses) = read(folder, &manifest, keys, 0)?;
+    let path = folder.0.join("summary.csv");
+    Lock::take(&path)?.replace(|file| {
+        let (mut table, failed) = (Writer::new(file), Error::writing(&path));
+        table.header(design.header(["metric", "runs", "mean", "sd", "low", "high"])).map_err(&failed)?;
+        summary.write_rows(&mut table, keys).map_err(&failed)?;
+        for from in (AT_ONCE..design.combinations()).step_by(AT_ONCE as usize) {
+            read(folder, &manifest, keys, from)?.0.write_rows(&mut table, keys).map_err(&failed)?;
+        }
+        table.flush().map_err(&failed)
+    })?;
+    write_page(folder, &summary, &courses).map(|()| summary)
+}
+
+/// Sums up the combinations from one on. From the first, it also follows those that are drawn over time.
+fn read(folder: &Folder, manifest: &Manifest, keys: &Keys, from: u64) -> Result<(Summary, Vec<(String, Course)>)> {
+    let (design, mut finished) = (&manifest.design, Finished::open(folder, manifest, keys, Shard::WHOLE)?);
+    let mut summary = Summary::new(manifest, from..design.combinations().min(from + AT_ONCE));
+    let drawn: Vec<u64> =
+        (0..design.combinations()).filter(|&combination| from == 0 && course::is_drawn(design, combination)).collect();
+    let label = |&combination| if design.vary.is_empty() { design.model().into() } else { design.label(combination) };
+    let mut courses: Vec<_> = drawn.iter().map(|combination| (label(combination), Course::default())).collect();
+    // A large series may have been deleted, and the summary does not need it.
+    let follows = from == 0 && !finished.series.is_spent();
+    for run in 0..manifest.total() {
+        let row = finished.next_run(run)?.ok_or_else(|| unfinished(folder, &[lacking(Shard::WHOLE, run, manifest)]))?;
+        summary.add(row);
+        if follows && course::has_series(design, run) {
+            let mut course = drawn.binary_search(&row.combination).ok().map(|place| &mut courses[place].1);
+            course.iter_mut().for_each(|course| course.note_end(&row.numbers[..=design.metrics.len()]));
+            let (last_tick, mut steps) = (row.numbers[0], 0..);
+            finished.next_series(run, true, |numbers| {
+                let is_drawn =
+                    numbers[0] < last_tick && (design.series.is_none() || steps.next().is_some_and(course::is_sampled));
+                course.iter_mut().filter(|_| is_drawn).for_each(|course| course.note_going(numbers));
+                Ok(())
+            })?;
+        }
+    }
+    Ok((summary, if follows { courses } else { Vec::new() }))
+}
+
+fn lacking(shard: Shard, done: u64, manifest: &Manifest) -> String {
+    match done {
+        0 => format!("shard {shard} is missing"),
+        _ => format!("shard {shard} has {done} of its {} runs", shard.share(manifest.total())),
+    }
+}
+
+fn unfinished(folder: &Folder, lacking: &[String]) -> Error {
+    Error::Failed(format!("the sweep in {} is not finished: {}", folder.0.display(), lacking.join(", ")))
+}
+
+fn merge(folder: &Folder, manifest: &Manifest, keys: &Keys) -> Result<()> {
+    let (design, mut missing) = (&manifest.design, Vec::new());
+    for shard in Shard::all(design.shards) {
+        let (mut rows, mut done) = (Rows::open(&folder.tables(design, shard)[0], design.runs_header())?, 0);
+        while !rows.is_spent() {
+            rows.reader.advance()?;
+            done += 1;
+        }
+        missing.extend((done < shard.share(manifest.total())).then(|| lacking(shard, done, manifest)));
+    }
+    missing.is_empty().ok_or_else(|| unfinished(folder, &missing))?;
+    let ([runs_path, series_path], failed) = (folder.tables(design, Shard::WHOLE), Error::writing(&folder.0));
+    let mut shards = Shard::all(design.shards)
+        .map(|shard| Finished::open(folder, manifest, keys, shard))
+        .collect::<Result<Vec<_>>>()?;
+    Lock::take(&runs_path)?.replace(|runs| {
+        Lock::take(&series_path)?.replace(|series| {
+            let (mut runs, mut series) = (Writer::new(runs), Writer::new(series));
+            runs.header(design.runs_header()).and_then(|()| series.header(design.series_header())).map_err(&failed)?;
+            for run in 0..manifest.total() {
+                let shard = &mut shards[Shard::owner(run, design.shards) as usize];
+                shard.next_run(run)?.iter().try_for_each(|row| keys.write_run(&mut runs, row)).map_err(&failed)?;
+                let copy =
+                    |numbers: &[f64]| keys.write_tick(&mut series, run, numbers.iter().copied()).map_err(&failed);
+                shard.next_series(run, course::has_series(design, run), copy)?;
+            }
+            runs.flush().and_then(|()| series.flush()).map_err(&failed)
+        })
+    })
+}
+
+fn write_page(folder: &Folder, summary: &Summary, courses: &[(String, Course)]) -> Result<()> {
+    let (manifest, design) = (&summary.manifest, &summary.manifest.design);
     let varied = design.vary.iter().map(|axis| &*axis.name).collect::<Vec<_>>().join(" and ");
     let title = if varied.is_empty() { design.model().into() } else { format!("{} by {varied}", design.model()) };
-    let mut page = Page::new(folder, &title, &format!("{}.", summary.heading()));
-    page.table(&summary.cells(0..summary.overall.len()));
-    let columns = || design.quantities().into_iter().enumerate();
+    let lead = [summary.warnings(), vec![format!("{}.", summary.heading())]].concat().join("\n");
+    let (mut page, columns) = (Page::new(folder, &title, &lead), || design.quantities().into_iter().enumerate());
+    page.table(&summary.cells(0..columns().count()));
     if summary.is_whole() && !design.vary.is_empty() {
         let some = if design.combinations() / design.vary[0].values.len() as u64 > LINES {
             " Only some of the combinations are drawn."
@@ -43,69 +134,25 @@ pub(crate) fn report(folder: &Folder) -> Result<Summary> {
             "Curves",
             &format!("Each point is a mean over runs, and each band or bar its 95% interval.{some}"),
         );
-        page.figures(columns().map(|(column, name)| (name, curves(&summary, column).svg())))?;
+        page.figures(columns().map(|(column, name)| (name, curves(summary, column).svg())))?;
     }
     if design.vary.len() >= 2 && design.combinations() <= CELLS {
         page.section("Heat maps", "The mean over runs, and over any further parameters, for each pair of values.");
-        page.figures(columns().map(|(column, name)| (format!("{name}-map"), heat_map(&summary, column).svg())))?;
+        page.figures(columns().map(|(column, name)| (format!("{name}-map"), heat_map(summary, column).svg())))?;
     }
-    let runs = if design.series.is_some() {
-        "the runs".into()
-    } else {
-        format!("the first {} runs or fewer", course::SAMPLED_RUNS)
-    };
-    page.section(
-        "Over time",
-        &format!("Of {runs} of a combination, the mean over those still going, with its 95% interval."),
-    );
-    page.figures(course::figures(&manifest, &courses(folder, &manifest)?))?;
-    page.finish(&manifest).map(|()| summary)
-}
-
-fn check_finished(folder: &Folder, manifest: &Manifest) -> Result<()> {
-    let (design, mut lacking) = (&manifest.design, Vec::new());
-    for shard in Shard::all(design.shards) {
-        let (mut rows, mut done, wanted) =
-            (Rows::open(&folder.tables(design, shard)[0], &design.runs_header())?, 0, shard.share(manifest.total()));
-        while rows.take(b"")?.is_some() {
-            done += 1;
-        }
-        match done {
-            _ if done >= wanted => {}
-            0 => lacking.push(format!("shard {shard} is missing")),
-            _ => lacking.push(format!("shard {shard} has {done} of its {wanted} runs")),
-        }
+    if !courses.is_empty() {
+        let runs = if design.series.is_some() {
+            "the runs".into()
+        } else {
+            format!("the first {} runs or fewer", course::SAMPLED_RUNS)
+        };
+        let about = format!(
+            "The mean over {runs} of a combination, with its 95% interval. A run that has ended holds its final values."
+        );
+        page.section("Over time", &about);
+        page.figures(course::figures(manifest, courses))?;
     }
-    match lacking.is_empty() {
-        true => Ok(()),
-        false => {
-            Err(Error::Failed(format!("the sweep in {} is not finished: {}", folder.0.display(), lacking.join(", "))))
-        }
-    }
-}
-
-fn merge(folder: &Folder, manifest: &Manifest) -> Result<()> {
-    let design = &manifest.design;
-    let names = folder
-        .tables(design, Shard::WHOLE)
-        .map(|path| path.file_name().unwrap_or_default().to_string_lossy().into_owned());
-    folder.write(&names[0], |runs| {
-        let (mut written, mut leads) = (runs.write_all(design.runs_header().as_bytes()), Leads::new(design));
-        folder.write(&names[1], |series| {
-            let mut shards = Shard::all(design.shards)
-                .map(|shard| Finished::open(folder, design, shard))
-                .collect::<Result<Vec<_>>>()?;
-            let mut copy = |row: &[u8]| series.write_all(row).map_err(Error::writing(&folder.0));
-            copy(design.series_header().as_bytes())?;
-            for run in 0..manifest.total() {
-                let row = shards[Shard::owner(run, design.shards) as usize].next(run, leads.of(run), &mut copy)?;
-                written =
-                    std::mem::replace(&mut written, Ok(())).and_then(|()| runs.write_all(row.unwrap_or_default()));
-            }
-            Ok(Ok(()))
-        })?;
-        Ok(written)
-    })
+    page.finish(manifest)
 }
 
 /// A column against the first varied parameter, with a line for each combination of the others.
@@ -116,10 +163,9 @@ fn curves(summary: &Summary, column: usize) -> Chart {
     let others = design.combinations() / axis.values.len() as u64;
     let lines = (0..others.min(LINES)).map(|place| {
         let other = place * (others - 1) / (others.min(LINES) - 1).max(1);
-        let points = (0..).zip(&axis.values).map(|(nth, value)| {
-            let [y, _, low, high] = summary.figures(nth * others + other, column);
-            Point { x: value.as_f64().unwrap_or(nth as f64), y, band: Some((low, high)) }
-        });
+        let points = (0..)
+            .zip(&axis.values)
+            .map(|(nth, value)| summary.of(nth * others + other, column).point(value.as_f64().unwrap_or(nth as f64)));
         let mut points: Vec<_> = points.collect();
         points.sort_by(|a, b| a.x.total_cmp(&b.x));
         let name = design
@@ -145,41 +191,7 @@ fn heat_map(summary: &Summary, column: usize) -> HeatMap {
     });
     let cells = (axes[0].1.len() * axes[1].1.len()) as u64;
     let further = design.combinations() / cells;
-    let mean = |cell| {
-        (0..further).map(|other| summary.tally(cell * further + other, column).mean()).sum::<f64>() / further as f64
-    };
+    let mean =
+        |cell| (0..further).map(|other| summary.of(cell * further + other, column).mean).sum::<f64>() / further as f64;
     HeatMap { title: summary.manifest.describe(column).0, axes, values: (0..cells).map(mean).collect() }
-}
-
-fn courses(folder: &Folder, manifest: &Manifest) -> Result<Vec<(String, Course)>> {
-    let design = &manifest.design;
-    let drawn: Vec<u64> =
-        (0..design.combinations()).filter(|&combination| course::is_drawn(design, combination)).collect();
-    let label = |&combination| if design.vary.is_empty() { design.model().into() } else { design.label(combination) };
-    let mut courses: Vec<_> = drawn.iter().map(|combination| (label(combination), Course::default())).collect();
-    let mut rows = Rows::open(&folder.tables(design, Shard::WHOLE)[1], &design.series_header())?;
-    let (mut leads, mut numbers, every) =
-        (Leads::new(design), vec![0.0; design.metrics.len() + 1], design.series.unwrap_or(1));
-    for run in 0..manifest.total() {
-        let (mut course, mut step) =
-            (drawn.binary_search(&design.run(run).0).ok().map(|place| &mut courses[place].1), 0);
-        if rows.is_spent() {
-            break;
-        } else if course.is_none() && design.series.is_none() {
-            continue;
-        }
-        let lead = leads.of(run);
-        while rows.begins_with(lead) {
-            match course.as_mut().filter(|_| design.series.is_none() || course::is_sampled(step)) {
-                // A run's last row may lie between the ticks that the others have.
-                Some(course) if rows.take_numbers(lead, &mut numbers)? && (numbers[0] as u64).is_multiple_of(every) => {
-                    course.note(numbers[0] as u64, &numbers[1..])
-                }
-                Some(_) => {}
-                None => drop(rows.take(lead)?),
-            }
-            step += 1;
-        }
-    }
-    Ok(courses)
 }

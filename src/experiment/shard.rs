@@ -2,34 +2,35 @@
 
 use std::{fmt, str::FromStr};
 
-/// Of each `count` runs in a row a shard has one, and another one each time, so that no shard gets all the slow ones.
+/// A part of a sweep, parsed from `I/N`. Of each N runs in a row it has one, and another one each time, so that no shard gets all the slow ones.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Shard {
+pub struct Shard {
     /// From 0.
-    pub index: u64,
-    pub count: u64,
+    pub(super) index: u64,
+    pub(super) count: u64,
 }
 
 impl Shard {
+    /// The whole sweep.
     pub const WHOLE: Self = Self { index: 0, count: 1 };
-    pub const MOST: u64 = 10_000;
+    pub(super) const MOST: u64 = 10_000;
 
-    pub fn all(count: u64) -> impl Iterator<Item = Self> {
+    pub(super) fn all(count: u64) -> impl Iterator<Item = Self> {
         (0..count).map(move |index| Self { index, count })
     }
 
     /// The index of the shard that has a run.
-    pub fn owner(run: u64, count: u64) -> u64 {
+    pub(super) fn owner(run: u64, count: u64) -> u64 {
         (run + run / count) % count
     }
 
     /// The run that is this shard's nth.
-    pub fn run(self, nth: u64) -> u64 {
+    pub(super) fn run(self, nth: u64) -> u64 {
         nth * self.count + (self.index + self.count - nth % self.count) % self.count
     }
 
     /// How many of the first `total` runs it has.
-    pub fn share(self, total: u64) -> u64 {
+    pub(super) fn share(self, total: u64) -> u64 {
         total / self.count + u64::from(self.run(total / self.count) < total)
     }
 }

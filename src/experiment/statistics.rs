@@ -1,12 +1,75 @@
 //! Means and their 95% intervals.
 
-use statrs::distribution::{ContinuousCDF, StudentsT};
+use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, StudentsT};
 
 pub(super) const Z: f64 = 1.959_963_984_540_054;
 
+/// A column's mean over some runs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Statistics {
+    /// The runs that gave a finite number.
+    pub runs: u64,
+    /// Their mean.
+    pub mean: f64,
+    /// Their standard deviation, which for one run is NaN.
+    pub sd: f64,
+    /// The lower end of the mean's 95% interval.
+    pub low: f64,
+    /// Its upper end.
+    pub high: f64,
+}
+
+impl Statistics {
+    pub(super) fn point(self, x: f64) -> crate::pictures::Point {
+        crate::pictures::Point { x, y: self.mean, band: Some((self.low, self.high)) }
+    }
+}
+
+/// With as many decimal places as the interval calls for.
+impl std::fmt::Display for Statistics {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let Self { mean, low, high, .. } = *self;
+        if (high - low).is_nan() || high == low {
+            return f.write_str(&crate::text::rounded(mean));
+        }
+        let decimals = (1 - (high - low).log10().floor() as i32).clamp(0, 9) as usize;
+        write!(f, "{mean:.decimals$} [{low:.decimals$}, {high:.decimals$}]")
+    }
+}
+
+/// What a column's mean can be.
+#[derive(Clone, Copy)]
+pub(super) struct Scale {
+    /// Whether it is a share of runs.
+    is_share: bool,
+    least: f64,
+    most: f64,
+}
+
+impl Scale {
+    /// So many values on one side of 0 would come by chance less often than an interval may miss.
+    const TELLING: u64 = 6;
+
+    /// Where a type gives no bounds, a column with no negative value has none, and one within 0 and 1 stays there.
+    pub fn new(is_share: bool, [least, most]: [Option<f64>; 2], all: &Tally) -> Self {
+        let seems_positive = least.is_none() && all.runs >= Self::TELLING && !all.has_negative;
+        let least = least.or(seems_positive.then_some(0.0)).unwrap_or(f64::NEG_INFINITY);
+        Self {
+            is_share,
+            least,
+            most: most.or((seems_positive && !all.has_above_one).then_some(1.0)).unwrap_or(f64::INFINITY),
+        }
+    }
+
+    /// For values that are not known to be 0 or 1 at every tick.
+    pub fn share_if(self, is_share: bool) -> Self {
+        Self { is_share, ..self }
+    }
+}
+
 /// Welford's running mean and variance. What is not a finite number is left out.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Tally {
+pub(super) struct Tally {
     pub runs: u64,
     sum: f64,
     centre: f64,
@@ -14,6 +77,8 @@ pub(crate) struct Tally {
     pub squares: f64,
     /// Whether any value was neither 0 nor 1.
     pub is_graded: bool,
+    has_negative: bool,
+    has_above_one: bool,
 }
 
 impl Tally {
@@ -26,6 +91,8 @@ impl Tally {
             self.centre += before / self.runs as f64;
             self.squares += before * (value - self.centre);
             self.is_graded |= value != 0.0 && value != 1.0;
+            self.has_negative |= value < 0.0;
+            self.has_above_one |= value > 1.0;
         }
     }
 
@@ -35,6 +102,8 @@ impl Tally {
         self.squares += other.squares + apart * apart * self.runs as f64 * share;
         (self.runs, self.sum, self.centre) = (runs, self.sum + other.sum, self.centre + apart * share);
         self.is_graded |= other.is_graded;
+        self.has_negative |= other.has_negative;
+        self.has_above_one |= other.has_above_one;
     }
 
     /// From the plain sum, so that 19 of 20 is 0.95.
@@ -47,8 +116,35 @@ impl Tally {
         if self.runs > 1 { (self.squares / (self.runs - 1) as f64).sqrt() } else { f64::NAN }
     }
 
+    pub fn statistics(&self, scale: Scale) -> Statistics {
+        let (low, high) = self.interval(scale.is_share);
+        let within = |end: f64| {
+            if end < scale.least {
+                scale.least
+            } else if end > scale.most {
+                scale.most
+            } else {
+                end
+            }
+        };
+        Statistics { runs: self.runs, mean: self.mean(), sd: self.sd(), low: within(low), high: within(high) }
+    }
+
+    /// The chance of a mean as far above a level as this one, or else as far below, if the true mean were at it.
+    pub fn p_value(&self, level: f64, is_above: bool, is_share: bool) -> f64 {
+        if is_share {
+            let (chance, times) = if is_above { (1.0 - level, self.runs as f64 - self.sum) } else { (level, self.sum) };
+            return Binomial::new(chance, self.runs).map_or(1.0, |runs| runs.cdf(times as u64));
+        }
+        let t = (level - self.mean()) / self.sd() * (self.runs as f64).sqrt() * if is_above { 1.0 } else { -1.0 };
+        match StudentsT::new(0.0, 1.0, self.runs as f64 - 1.0) {
+            Ok(student) if t.is_finite() => student.cdf(t),
+            _ => f64::from(t != f64::NEG_INFINITY),
+        }
+    }
+
     /// Wilson's for a share, and otherwise Student's.
-    pub fn interval(&self, is_share: bool) -> (f64, f64) {
+    fn interval(&self, is_share: bool) -> (f64, f64) {
         let (runs, mean) = (self.runs as f64, self.mean());
         if is_share {
             let (middle, half) =

@@ -1,103 +1,144 @@
 //! The mean of each column over each combination's runs.
 
 use super::{
-    Folder, Shard,
-    plan::{Manifest, end_row, lead, push_whole},
-    rows::{Leads, Rows},
-    statistics::Tally,
+    Row, Statistics,
+    manifest::Manifest,
+    statistics::{Scale, Tally},
+    tables::Keys,
 };
-use crate::{Fields, Result, text};
+use crate::{Error, Fields, Result, table::Writer, text};
 use serde_json::{Value, json};
-use std::ops::Range;
+use std::{
+    fmt,
+    io::{self, Write},
+    ops::Range,
+};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-/// The combinations that are summed up in one pass over the runs, to keep memory flat.
-const AT_ONCE: u64 = 20_000;
 /// The most combinations that a table for people shows.
 const LISTED: usize = 200;
 
-pub(crate) struct Summary {
+/// A sweep's means with their intervals. It prints as `floe report` does.
+pub struct Summary {
     pub(super) manifest: Manifest,
+    /// All of them, but for the report of a vast sweep.
     combinations: Range<u64>,
     /// By combination and then by column.
     tallies: Vec<Tally>,
     /// By column, over the whole sweep.
-    pub(super) overall: Vec<Tally>,
+    overall: Vec<Tally>,
+    /// By axis and value, a sum of hashes of its runs' results and all else that they were run with.
+    fingerprints: Vec<Vec<u64>>,
 }
 
 impl Summary {
-    /// Writes `summary.csv`, and returns the summary of the first combinations, which are all in any but a vast sweep.
-    pub(super) fn write(folder: &Folder, manifest: &Manifest) -> Result<Self> {
-        let (design, first) = (&manifest.design, Self::read(folder, manifest, 0)?);
-        folder.write("summary.csv", |file| {
-            let mut written = file.write_all(design.header(["metric", "runs", "mean", "sd", "low", "high"]).as_bytes());
-            written = written.and_then(|()| file.write_all(&first.rows()));
-            for from in (AT_ONCE..design.combinations()).step_by(AT_ONCE as usize) {
-                let rows = Self::read(folder, manifest, from)?.rows();
-                written = written.and_then(|()| file.write_all(&rows));
-            }
-            Ok(written)
-        })?;
-        Ok(first)
+    pub(super) fn new(manifest: &Manifest, combinations: Range<u64>) -> Self {
+        let overall = vec![Tally::default(); manifest.design.quantities().len()];
+        let fingerprints = manifest.design.vary.iter().map(|axis| vec![0; axis.values.len()]).collect();
+        Self {
+            manifest: manifest.clone(),
+            tallies: overall.repeat(combinations.clone().count()),
+            combinations,
+            overall,
+            fingerprints,
+        }
     }
 
-    fn read(folder: &Folder, manifest: &Manifest, from: u64) -> Result<Self> {
-        let (design, columns) = (&manifest.design, manifest.design.quantities().len());
-        let combinations = from..design.combinations().min(from + AT_ONCE);
-        let mut tallies = vec![Tally::default(); combinations.clone().count() * columns];
-        let mut rows = Rows::open(&folder.tables(design, Shard::WHOLE)[0], &design.runs_header())?;
-        let (mut leads, mut numbers) = (Leads::new(design), vec![0.0; columns + 1]);
-        for run in 0..manifest.total() {
-            let (combination, _) = design.run(run);
-            if !combinations.contains(&combination) {
-                rows.take(b"")?;
-            } else if rows.take_numbers(leads.of(run), &mut numbers)? {
-                // The outcome, a word, comes second.
-                numbers[1] = numbers[0];
-                let own = &mut tallies[(combination - from) as usize * columns..][..columns];
-                own.iter_mut().zip(&numbers[1..]).for_each(|(tally, &number)| tally.add(number));
-            } else {
-                return Err(rows.altered());
-            }
+    pub(super) fn add(&mut self, row: &Row) {
+        let add =
+            |tallies: &mut [Tally]| tallies.iter_mut().zip(&row.numbers).for_each(|(tally, &number)| tally.add(number));
+        add(&mut self.overall);
+        if self.combinations.contains(&row.combination) {
+            add(&mut self.tallies[(row.combination - self.combinations.start) as usize * row.numbers.len()..]);
         }
-        let mut overall = vec![Tally::default(); columns];
-        tallies.iter().enumerate().for_each(|(place, tally)| overall[place % columns].merge(tally));
-        Ok(Self { manifest: manifest.clone(), combinations, tallies, overall })
+        let mix = |hash, word: u64| xxh3_64_with_seed(&word.to_le_bytes(), hash);
+        let result = || {
+            row.numbers
+                .iter()
+                .map(|number| number.to_bits())
+                .fold(xxh3_64_with_seed(row.outcome.as_bytes(), row.seed), mix)
+        };
+        let result = if self.fingerprints.is_empty() { 0 } else { result() };
+        for (sums, (place, stride)) in self.fingerprints.iter_mut().zip(self.manifest.design.places(row.combination)) {
+            sums[place] = sums[place].wrapping_add(mix(result, row.combination - place as u64 * stride));
+        }
+    }
+
+    /// The names of a run's numbers: `ticks`, each metric, and `mean_` each metric.
+    pub fn columns(&self) -> Vec<String> {
+        self.manifest.design.quantities()
+    }
+
+    /// How many combinations the sweep has.
+    pub fn combinations(&self) -> u64 {
+        self.manifest.design.combinations()
+    }
+
+    /// The varied parameters of a combination, counted from 0.
+    pub fn params(&self, combination: u64) -> Fields {
+        self.manifest.design.values(combination).map(|(name, value)| (name.into(), value.clone())).collect()
+    }
+
+    /// A column's mean over a combination's runs.
+    pub fn statistics(&self, combination: u64, column: &str) -> Result<Statistics> {
+        let Range { start, end } = self.combinations;
+        self.combinations
+            .contains(&combination)
+            .ok_or_else(|| Error::Invalid(format!("the summary has the combinations {start} to {}", end - 1)))?;
+        Ok(self.of(combination, text::find("column", column, self.columns())?))
+    }
+
+    /// The varied parameters that changed no number of any run.
+    pub fn without_effect(&self) -> Vec<&str> {
+        let axes = self.manifest.design.vary.iter().zip(&self.fingerprints);
+        axes.filter(|(_, sums)| sums.len() > 1 && sums.iter().all(|sum| *sum == sums[0]))
+            .map(|(axis, _)| &*axis.name)
+            .collect()
+    }
+
+    /// What to know before reading any figure, a line each.
+    pub fn warnings(&self) -> Vec<String> {
+        let idle = self
+            .without_effect()
+            .into_iter()
+            .map(|name| format!("`{name}` changed no run: each seed gave the same results at all its values."));
+        let old = (self.manifest.format == 1).then(|| "Floe 0.1 made these runs, so the mean_ columns of one that ended early cover only the ticks that it ran.".into());
+        idle.chain(old).collect()
+    }
+
+    pub(super) fn of(&self, combination: u64, column: usize) -> Statistics {
+        let tally = &self.tallies[(combination - self.combinations.start) as usize * self.overall.len() + column];
+        tally.statistics(self.scale(column))
+    }
+
+    fn scale(&self, column: usize) -> Scale {
+        self.manifest.scale(column, &self.overall[column])
     }
 
     pub(super) fn is_whole(&self) -> bool {
-        self.combinations.end == self.manifest.design.combinations()
+        self.combinations.end == self.combinations()
     }
 
-    pub(super) fn tally(&self, combination: u64, column: usize) -> &Tally {
-        &self.tallies[(combination - self.combinations.start) as usize * self.overall.len() + column]
-    }
-
-    /// The mean, the standard deviation, and the ends of the 95% interval.
-    pub(super) fn figures(&self, combination: u64, column: usize) -> [f64; 4] {
-        let tally = self.tally(combination, column);
-        let (low, high) = tally.interval(self.manifest.is_share(column, &self.overall[column]));
-        [tally.mean(), tally.sd(), low, high]
-    }
-
-    fn rows(&self) -> Vec<u8> {
-        let (design, names, mut rows) = (&self.manifest.design, self.manifest.design.quantities(), Vec::new());
+    /// Its rows of `summary.csv`.
+    pub(super) fn write_rows(&self, table: &mut Writer<impl Write>, keys: &Keys) -> io::Result<()> {
+        let names = self.columns();
         for combination in self.combinations.clone() {
-            let lead = lead(design.values(combination).map(|(_, value)| value));
             for (column, name) in names.iter().enumerate() {
-                rows.extend([&lead[..], name.as_bytes(), b","].concat());
-                push_whole(&mut rows, self.tally(combination, column).runs);
-                end_row(&mut rows, self.figures(combination, column).into_iter());
+                let Statistics { runs, mean, sd, low, high } = self.of(combination, column);
+                keys.write_params(table, combination)?;
+                table.text(name)?;
+                table.end_with([runs as f64, mean, sd, low, high])?;
             }
         }
-        rows
+        Ok(())
     }
 
     /// A row for each of the first combinations, with a header, of these columns.
     pub(super) fn cells(&self, columns: Range<usize>) -> Vec<Vec<String>> {
-        let (design, names) = (&self.manifest.design, self.manifest.design.quantities());
+        let (design, names) = (&self.manifest.design, self.columns());
         let header = design.vary.iter().map(|axis| axis.name.clone()).chain(names[columns.clone()].iter().cloned());
         let rows = self.combinations.clone().take(LISTED).map(|combination| {
-            let figures = columns.clone().map(|column| with_interval(self.figures(combination, column)));
+            let figures = columns.clone().map(|column| self.of(combination, column).to_string());
             design.values(combination).map(|(_, value)| text::bare(value)).chain(figures).collect()
         });
         [header.collect()].into_iter().chain(rows).collect()
@@ -118,43 +159,39 @@ impl Summary {
         format!("{runs}{each}, as means with [95% intervals]{listed}")
     }
 
-    /// For a terminal: as many columns to a table as fit it.
-    pub fn text(&self) -> String {
-        let (mut tables, mut first) = (format!("{}: {}\n", self.manifest.design.model(), self.heading()), 0);
-        while first < self.overall.len() {
-            let table = |end: usize| text::table(&self.cells(first..end), &[]);
-            let fits = |&end: &usize| table(end).lines().all(|line| line.chars().count() <= 100);
-            let end = (first + 2..=self.overall.len()).take_while(fits).last().unwrap_or(first + 1);
-            tables += &format!("\n{}", table(end));
-            first = end;
-        }
-        tables
-    }
-
-    pub fn json(&self, folder: &Folder) -> Value {
-        let (design, names) = (&self.manifest.design, self.manifest.design.quantities());
+    /// What `floe report --json` prints, but for the folder.
+    pub fn json(&self) -> Value {
+        let names = self.columns();
         let combinations = self.combinations.clone().map(|combination| {
             let metrics = names.iter().enumerate().map(|(column, name)| {
-                let [mean, sd, low, high] = self.figures(combination, column).map(text::json_number);
-                (name.clone(), json!({ "runs": self.tally(combination, column).runs, "mean": mean, "sd": sd, "low": low, "high": high }))
+                let Statistics { runs, mean, sd, low, high } = self.of(combination, column);
+                let [mean, sd, low, high] = [mean, sd, low, high].map(text::json_number);
+                (name.clone(), json!({ "runs": runs, "mean": mean, "sd": sd, "low": low, "high": high }))
             });
-            let params: Fields = design.values(combination).map(|(name, value)| (name.into(), value.clone())).collect();
-            json!({ "params": params, "metrics": metrics.collect::<Fields>() })
+            json!({ "params": self.params(combination), "metrics": metrics.collect::<Fields>() })
         });
         json!({
-            "model": design.model(),
-            "out": folder.0.to_string_lossy(),
+            "no_effect": self.without_effect(),
+            "model": self.manifest.design.model(),
             "runs": self.manifest.total(),
             "summary": self.is_whole().then(|| combinations.collect::<Value>()),
         })
     }
 }
 
-/// To the decimal places that the interval calls for.
-pub(super) fn with_interval([mean, _, low, high]: [f64; 4]) -> String {
-    if (high - low).is_nan() || high == low {
-        return text::rounded(mean);
+/// As many columns to a table as fit a terminal.
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.warnings().iter().try_for_each(|warning| writeln!(f, "{warning}\n"))?;
+        writeln!(f, "{}: {}", self.manifest.design.model(), self.heading())?;
+        let mut first = 0;
+        while first < self.overall.len() {
+            let table = |end: usize| text::table(&self.cells(first..end), &[]);
+            let fits = |&end: &usize| table(end).lines().all(|line| line.chars().count() <= 100);
+            let end = (first + 2..=self.overall.len()).take_while(fits).last().unwrap_or(first + 1);
+            write!(f, "\n{}", table(end))?;
+            first = end;
+        }
+        Ok(())
     }
-    let decimals = (1 - (high - low).log10().floor() as i32).clamp(0, 9) as usize;
-    format!("{mean:.decimals$} [{low:.decimals$}, {high:.decimals$}]")
 }

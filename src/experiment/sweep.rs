@@ -1,213 +1,254 @@
-//! Running a shard of a sweep into its tables, from wherever it stopped before.
+//! Running every combination of some parameters many times: into values, or into a folder from wherever it stopped.
 
 use super::{
-    Folder, OnProgress, Plan, Shard, course,
-    plan::{Design, end_row, push_run, push_whole, run_one},
+    Axis, Row, Shard, Summary, course,
+    folder::Folder,
+    plan::{Plan, run_one},
     pool,
-    rows::{Leads, Rows},
+    tables::{Finished, Keys, is_close},
 };
-use crate::{AnySimulation, Error, Result, scenario::Start};
+use crate::{
+    AnySimulation, Error, Progress, Result, Start,
+    files::Lock,
+    table::{self, Writer},
+};
 use std::{
-    fs::{File, TryLockError},
-    io::{self, Seek, Write},
-    path::Path,
+    fs::File,
+    io::{self, Read, Seek, Write},
+    num::NonZeroU64,
+    path::{Path, PathBuf},
 };
 use tempfile::SpooledTempFile;
 
-/// A run's series waits in memory up to this size, and on disk beyond it.
+/// A batch's series waits in memory up to this size, and on disk beyond it.
 const SPOOL: usize = 1 << 18;
+/// A thread keeps the starts of so many combinations.
+const KEPT_STARTS: usize = 4096;
+
+/// Every combination of some parameters, each run many times. Run i has the start's seed + i.
+///
+/// ```
+/// use floe::{AnyModel, Start, experiment::Sweep, sea::Sea};
+///
+/// let mut start = Start::of(&AnyModel::of::<Sea>()?);
+/// start.ticks = Some(100);
+/// let swept = Sweep::new(start).vary("whales=0,4")?.run(&())?;
+/// let kills = |combination| swept.summary.statistics(combination, "kills").map(|kills| kills.mean);
+/// assert!(swept.rows.len() == 20 && kills(0)? == 0.0 && kills(1)? > 0.0);
+/// # Ok::<(), floe::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Sweep {
+    /// How each run starts, apart from what is varied.
+    pub start: Start,
+    /// The last changes fastest.
+    pub vary: Vec<Axis>,
+    /// The runs of each combination.
+    pub runs: u64,
+    /// For a folder: keeps every run's metrics at every Nth tick.
+    pub series: Option<NonZeroU64>,
+    /// For a folder: the part to make.
+    pub shard: Shard,
+    /// For a report: what repeats the sweep.
+    pub command: String,
+}
+
+/// What a sweep came to.
+pub struct Swept {
+    /// By seed and then by combination.
+    pub rows: Vec<Row>,
+    /// The means over each combination's runs.
+    pub summary: Summary,
+}
+
+impl Sweep {
+    /// With nothing varied, and the start's own number of runs or 10.
+    pub fn new(start: Start) -> Self {
+        Self {
+            runs: start.runs.unwrap_or(10),
+            start,
+            vary: Vec::new(),
+            series: None,
+            shard: Shard::WHOLE,
+            command: String::new(),
+        }
+    }
+
+    /// Varies one more parameter, written as `--vary` is.
+    pub fn vary(mut self, typed: &str) -> Result<Self> {
+        self.vary.push(Axis::parse(typed, &self.start)?);
+        Ok(self)
+    }
+
+    fn plan(&self) -> Result<Plan> {
+        let mut plan = Plan::new(&self.start, self.vary.clone(), self.runs, &self.command)?;
+        (plan.manifest.design.series, plan.manifest.design.shards) = (self.series.map(u64::from), self.shard.count);
+        Ok(plan)
+    }
+
+    /// Makes all the runs, and writes no file.
+    pub fn run(&self, progress: &dyn Progress) -> Result<Swept> {
+        let (plan, mut rows) = (self.plan()?, Vec::new());
+        let (threads, total) = (plan.prepare()?, plan.manifest.total());
+        let work = |worker: &mut Worker, run, rows: &mut Vec<Row>| {
+            worker.run(&plan, run, progress, |_, _| Ok(())).map(|row| rows.push(row))
+        };
+        pool::in_order(&threads, 0..total, Vec::new, work, |batch, end| {
+            rows.extend(batch);
+            progress.report(end, total);
+            Ok(())
+        })?;
+        let mut summary = Summary::new(&plan.manifest, 0..plan.manifest.design.combinations());
+        rows.iter().for_each(|row| summary.add(row));
+        Ok(Swept { rows, summary })
+    }
+
+    /// A name that only this experiment has, so that the same command finds it again.
+    pub fn default_folder(&self) -> Result<PathBuf> {
+        let design = self.plan()?.manifest.design;
+        let hash = xxhash_rust::xxh3::xxh3_64(&serde_json::to_vec(&design).unwrap_or_default());
+        Ok(format!("{}-sweep-{:08x}", design.model(), hash >> 32).into())
+    }
+
+    /// Makes the runs that a folder still lacks, and returns how many it had. [`report`](super::report) sums them up.
+    pub fn run_into(&self, folder: impl AsRef<Path>, progress: &dyn Progress) -> Result<u64> {
+        let (plan, folder, shard) = (self.plan()?, Folder(folder.as_ref().into()), self.shard);
+        let (threads, keys) = (plan.prepare()?, Keys::new(&plan.manifest.design));
+        folder.join(&plan.manifest, false)?;
+        let [runs_path, series_path] = folder.tables(keys.design, shard);
+        std::fs::create_dir_all(runs_path.parent().unwrap_or(&folder.0)).map_err(Error::writing(&runs_path))?;
+        let _lock = Lock::take(&runs_path)?.required()?;
+        let (done, [runs_bytes, series_bytes]) = threads.install(|| resume(&plan, &folder, &keys, shard, progress))?;
+        let wanted = shard.share(folder.join(&plan.manifest, true)?.total());
+        let mut runs = Writer::new(open(&runs_path, runs_bytes, keys.design.runs_header())?);
+        let mut series = open(&series_path, series_bytes, keys.design.series_header())?;
+        let new_batch = || Batch { rows: Vec::new(), series: SpooledTempFile::new_in(SPOOL, &folder.0), finished: 0 };
+        let work = |worker: &mut Worker, nth, batch: &mut Batch| {
+            batch.add(worker, &plan, &keys, shard.run(nth), progress, &series_path)
+        };
+        // The series goes first, so that a row of runs is proof of a whole series.
+        pool::in_order(&threads, done.min(wanted)..wanted, new_batch, work, |mut batch, end| {
+            let copied =
+                batch.series.rewind().and_then(|()| io::copy(&mut batch.series.take(batch.finished), &mut series));
+            copied.map_err(Error::writing(&series_path))?;
+            let written = batch.rows.iter().try_for_each(|row| keys.write_run(&mut runs, row));
+            written.and_then(|()| runs.flush()).map_err(Error::writing(&runs_path))?;
+            progress.report(end, wanted);
+            Ok(())
+        })?;
+        Ok(done)
+    }
+}
+
+/// A table with its first bytes kept, or else with its header.
+fn open(path: &Path, bytes: u64, header: Vec<String>) -> Result<File> {
+    let open = || {
+        let mut file = File::options().write(true).create(true).truncate(false).open(path)?;
+        table::cut_after(&mut file, path, bytes)?;
+        let mut table = Writer::new(file);
+        if bytes == 0 {
+            table.header(header)?;
+        }
+        table.into_inner()
+    };
+    open().map_err(Error::writing(path))
+}
+
+/// What a thread keeps from run to run.
+#[derive(Default)]
+struct Worker {
+    simulation: Option<AnySimulation>,
+    /// By combination, as far as they are kept, and then one for any other.
+    starts: Vec<Option<Start>>,
+}
+
+impl Worker {
+    fn run(
+        &mut self,
+        plan: &Plan,
+        run: u64,
+        progress: &dyn Progress,
+        observe: impl FnMut(&AnySimulation, bool) -> Result<()>,
+    ) -> Result<Row> {
+        let design = &plan.manifest.design;
+        let (combination, seed) = design.run(run);
+        let place = KEPT_STARTS.min(combination as usize);
+        self.starts.resize(self.starts.len().max(place + 1), None);
+        let start = match &mut self.starts[place] {
+            Some(start) if place < KEPT_STARTS => start,
+            other => other.insert(plan.start.with(design.values(combination))?),
+        };
+        let row = run_one(start, &mut self.simulation, seed, progress, || design.label(combination), observe)?;
+        Ok(Row { combination, ..row })
+    }
+}
 
 struct Batch {
-    runs: Vec<u8>,
+    rows: Vec<Row>,
     series: SpooledTempFile,
     /// The bytes of series that belong to finished runs.
     finished: u64,
 }
 
-struct Runner<'a> {
-    plan: &'a Plan,
-    folder: &'a Folder,
-    simulation: AnySimulation,
-    leads: Leads<'a>,
-    /// Those of the first combinations, once they have been needed.
-    starts: Vec<Option<Start>>,
-    rows: Vec<u8>,
-}
-
-/// Makes the runs that the shard still lacks, and returns how many it had already.
-pub(crate) fn sweep(plan: &Plan, folder: &Folder, shard: Shard, threads: usize, progress: OnProgress) -> Result<u64> {
-    plan.check_combinations()?;
-    let design = &folder.join(&plan.manifest, false)?.design;
-    let [runs_path, series_path] = folder.tables(design, shard);
-    let (mut runs, mut series) = (open(&runs_path)?, open(&series_path)?);
-    match runs.try_lock() {
-        Err(TryLockError::WouldBlock) => {
-            return Err(Error::Failed(format!("another process is writing {}", runs_path.display())));
+impl Batch {
+    fn add(
+        &mut self,
+        worker: &mut Worker,
+        plan: &Plan,
+        keys: &Keys,
+        run: u64,
+        progress: &dyn Progress,
+        path: &Path,
+    ) -> Result<()> {
+        if !course::has_series(keys.design, run) {
+            return worker.run(plan, run, progress, |_, _| Ok(())).map(|row| self.rows.push(row));
         }
-        locked => locked.map_err(|error| Error::writing(&runs_path)(error.into()))?,
-    }
-    let (done, [runs_bytes, series_bytes]) = resume(plan, folder, shard)?;
-    let wanted = shard.share(folder.join(&plan.manifest, true)?.total());
-    keep(&mut runs, runs_bytes, &design.runs_header()).map_err(Error::writing(&runs_path))?;
-    keep(&mut series, series_bytes, &design.series_header()).map_err(Error::writing(&series_path))?;
-    let new_worker =
-        || Runner::new(plan, folder).map(|mut runner| move |nth, batch: &mut Batch| runner.run(shard.run(nth), batch));
-    // The series goes first, so that a row of runs is proof of a whole series.
-    pool::in_order(
-        done.min(wanted)..wanted,
-        threads,
-        new_worker,
-        || Batch::new(folder),
-        |mut batch, end| {
-            let copied = batch
-                .series
-                .rewind()
-                .and_then(|()| io::copy(&mut io::Read::take(batch.series, batch.finished), &mut series));
-            copied.map_err(Error::writing(&series_path))?;
-            runs.write_all(&batch.runs).map_err(Error::writing(&runs_path))?;
-            progress(end, wanted);
+        let (mut series, first_tick, failed) =
+            (Writer::new(&mut self.series as &mut dyn Write), plan.start.first_tick(), Error::writing(path));
+        let row = worker.run(plan, run, progress, |simulation, is_last| {
+            let tick = simulation.tick();
+            if keys.design.series.map_or(course::is_sampled(tick - first_tick), |every| is_last || tick % every == 0) {
+                keys.write_tick(&mut series, run, [tick as f64].into_iter().chain(simulation.metrics()))
+                    .map_err(&failed)?;
+            }
             Ok(())
-        },
-    )?;
-    Ok(done)
-}
-
-fn open(path: &Path) -> Result<File> {
-    let opened = path.parent().map_or(Ok(()), std::fs::create_dir_all);
-    opened
-        .and_then(|()| File::options().write(true).create(true).truncate(false).open(path))
-        .map_err(Error::writing(path))
-}
-
-fn keep(file: &mut File, bytes: u64, header: &str) -> io::Result<()> {
-    file.set_len(bytes)?;
-    file.seek(io::SeekFrom::End(0))?;
-    if bytes == 0 { file.write_all(header.as_bytes()) } else { Ok(()) }
-}
-
-fn has_series(design: &Design, run: u64) -> bool {
-    design.series.is_some()
-        || run / design.combinations() < course::SAMPLED_RUNS && course::is_drawn(design, design.run(run).0)
-}
-
-/// A shard's two tables, read a run at a time.
-pub(super) struct Finished<'a> {
-    design: &'a Design,
-    pub runs: Rows,
-    pub series: Rows,
-}
-
-impl<'a> Finished<'a> {
-    pub fn open(folder: &Folder, design: &'a Design, shard: Shard) -> Result<Self> {
-        let [runs, series] = folder.tables(design, shard);
-        Ok(Self {
-            design,
-            runs: Rows::open(&runs, &design.runs_header())?,
-            series: Rows::open(&series, &design.series_header())?,
-        })
-    }
-
-    /// Shows `take` the rows of the next run's series, and returns its own row. `None` if there is no next run.
-    pub fn next(&mut self, run: u64, lead: &[u8], mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<Option<&[u8]>> {
-        if self.runs.is_spent() {
-            return Ok(None);
-        }
-        if !self.runs.begins_with(lead) {
-            return Err(self.runs.altered());
-        }
-        let before = self.series.bytes;
-        while let Some(row) = self.series.take(lead)? {
-            take(row)?;
-        }
-        if self.series.bytes == before && has_series(self.design, run) {
-            return Err(self.series.altered());
-        }
-        self.runs.take(lead)
+        })?;
+        series.into_inner().map_err(&failed)?;
+        self.finished = self.series.stream_position().map_err(&failed)?;
+        self.rows.push(row);
+        Ok(())
     }
 }
 
 /// How many runs are finished, and the bytes that they take in each table. A few are run again, to see that this build
 /// gives the same; a shard with none borrows one from another.
-fn resume(plan: &Plan, folder: &Folder, shard: Shard) -> Result<(u64, [u64; 2])> {
-    let (design, mut runner) = (&plan.manifest.design, Runner::new(plan, folder)?);
-    let (mut finished, mut leads, mut done) = (Finished::open(folder, design, shard)?, Leads::new(design), 0u64);
+fn resume(plan: &Plan, folder: &Folder, keys: &Keys, shard: Shard, progress: &dyn Progress) -> Result<(u64, [u64; 2])> {
+    let (design, mut finished, mut done) = (keys.design, Finished::open(folder, &plan.manifest, keys, shard)?, 0u64);
     // The first, one in the later half, and the last.
-    let mut samples = [(0, Vec::new()), (0, Vec::new()), (0, Vec::new())];
-    while let Some(row) = finished.next(shard.run(done), leads.of(shard.run(done)), |_| Ok(()))? {
-        let (run, sample) = &mut samples[if done == 0 { 0 } else { 2 - usize::from((done + 1).is_power_of_two()) }];
-        *run = shard.run(done);
-        row.clone_into(sample);
+    let mut samples: [Option<(u64, Row)>; 3] = Default::default();
+    while let Some(row) = finished.next_run(shard.run(done))? {
+        let run = shard.run(done);
+        samples[if done == 0 { 0 } else { 2 - usize::from((done + 1).is_power_of_two()) }] = Some((run, row.clone()));
+        finished.next_series(run, course::has_series(design, run), |_| Ok(()))?;
         done += 1;
     }
     for other in Shard::all(shard.count).filter(|_| done == 0) {
-        let mut rows = Rows::open(&folder.tables(design, other)[0], &design.runs_header())?;
-        if let Some(row) = rows.take(leads.of(other.run(0)))? {
-            samples[0] = (other.run(0), row.into());
+        if let Some(row) = Finished::open(folder, &plan.manifest, keys, other)?.next_run(other.run(0))? {
+            samples[0] = Some((other.run(0), row.clone()));
             break;
         }
     }
-    for (run, row) in samples.into_iter().filter(|(_, row)| !row.is_empty()) {
-        let mut batch = Batch::new(folder);
-        runner.run(run, &mut batch)?;
-        if batch.runs != row {
-            let (combination, seed) = design.run(run);
-            let which = format!("seed {seed} {}", design.label(combination));
-            return Err(folder.refusal(format!(
+    let mut worker = Worker::default();
+    for (run, kept) in samples.into_iter().flatten() {
+        let row = worker.run(plan, run, progress, |_, _| Ok(()))?;
+        if row.outcome != kept.outcome || !row.numbers.into_iter().zip(kept.numbers).all(is_close) {
+            let which = format!("seed {} {}", row.seed, design.label(row.combination));
+            let why = format!(
                 "this build gives another result for {} than the one there: choose another --out",
                 which.trim_end()
-            )));
+            );
+            return Err(folder.refusal(why));
         }
     }
-    Ok((done, [finished.runs.bytes, finished.series.bytes]))
-}
-
-impl Batch {
-    fn new(folder: &Folder) -> Self {
-        Self { runs: Vec::new(), series: SpooledTempFile::new_in(SPOOL, &folder.0), finished: 0 }
-    }
-}
-
-impl<'a> Runner<'a> {
-    fn new(plan: &'a Plan, folder: &'a Folder) -> Result<Self> {
-        let (design, simulation) = (&plan.manifest.design, plan.start.blank()?);
-        let starts = vec![None; design.combinations().min(Leads::KEPT) as usize + 1];
-        Ok(Self { plan, folder, simulation, leads: Leads::new(design), starts, rows: Vec::new() })
-    }
-
-    fn run(&mut self, run: u64, batch: &mut Batch) -> Result<()> {
-        let design = &self.plan.manifest.design;
-        let ((combination, seed), lead) = (design.run(run), self.leads.of(run));
-        let start = match &mut self.starts[combination.min(Leads::KEPT) as usize] {
-            Some(start) if combination < Leads::KEPT => start,
-            place => place.insert(self.plan.start_with(design.values(combination))?),
-        };
-        let (rows, is_followed, first_tick, mut written) =
-            (&mut self.rows, has_series(design, run), start.first_tick(), 0);
-        let outcome = run_one(
-            start,
-            &mut self.simulation,
-            seed,
-            || design.label(combination),
-            |simulation, is_last| {
-                if !is_followed {
-                    return Ok(());
-                }
-                let tick = simulation.tick();
-                if design.series.map_or(course::is_sampled(tick - first_tick), |every| is_last || tick % every == 0) {
-                    rows.extend_from_slice(lead);
-                    push_whole(rows, tick);
-                    end_row(rows, simulation.metrics());
-                }
-                if is_last || rows.len() > SPOOL {
-                    batch.series.write_all(rows).map_err(Error::writing(&self.folder.0))?;
-                    written += rows.drain(..).len() as u64;
-                }
-                Ok(())
-            },
-        )?;
-        batch.finished += written;
-        batch.runs.extend_from_slice(lead);
-        push_run(&mut batch.runs, outcome, &self.simulation);
-        Ok(())
-    }
+    Ok((done, [finished.runs.reader.bytes, finished.series.reader.bytes]))
 }

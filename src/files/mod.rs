@@ -1,10 +1,13 @@
 //! Saves and recordings. Each is a signature, a version, and then records that carry their own checksums.
 
 mod changes;
+mod lock;
 mod recording;
 mod save;
 
-pub(crate) use recording::{Recorder, Recording};
+pub(crate) use lock::{Lock, target_of};
+pub(crate) use recording::Recorder;
+pub use recording::Recording;
 pub(crate) use save::{check_save_target, read_save};
 
 use crate::{
@@ -15,9 +18,14 @@ use serde::{Serialize, de::DeserializeOwned};
 use std::{
     fs::File,
     io::{self, Read, Write},
-    path::Path,
+    path::{Path, PathBuf},
 };
 use xxhash_rust::xxh3::xxh3_64;
+
+/// With the home folder for a leading `~`, which a shell leaves alone in `--out=~/results`.
+pub(crate) fn expand_home(path: &Path) -> PathBuf {
+    path.strip_prefix("~").ok().zip(std::env::home_dir()).map_or_else(|| path.into(), |(rest, home)| home.join(rest))
+}
 
 /// A kind of file that Floe writes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,7 +76,7 @@ impl Kind {
             .in_file(path, None))
     }
 
-    fn write_start(self, output: &mut impl Write) -> io::Result<()> {
+    fn write_start(self, output: &mut dyn Write) -> io::Result<()> {
         output.write_all(self.signature())?;
         output.write_all(&VERSION.to_le_bytes())
     }
@@ -117,7 +125,7 @@ fn length_check(length: [u8; 6]) -> [u8; 2] {
     (xxh3_64(&length) as u16).to_le_bytes()
 }
 
-fn write_record(output: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+fn write_record(output: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
     let body = encode(value).map_err(io::Error::other)?;
     let [length @ .., _, _] = (body.len() as u64).to_le_bytes();
     [&length[..], &length_check(length), &body, &xxh3_64(&body).to_le_bytes()]

@@ -1,7 +1,8 @@
 //! What happened in a run, frame by frame. Playing it back needs no model.
 
 use super::{Fault, Kind, changes, read_record, write_record};
-use crate::{AnySimulation, Frame, Outcome, Result, Shape, engine::Legend, tables::Witness, trace::Trace};
+use crate::{AnySimulation, Error, Frame, Outcome, Result, Shape, engine::Legend, outputs::Observer, trace::Trace};
+use floe_components::memory::Memory;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use std::{
@@ -52,9 +53,14 @@ impl Recorder {
         write_record(&mut output, &header)?;
         Ok(Self { output, last: None, frames: 0, flushed: Instant::now() })
     }
+
+    /// Goes on after this many frames, of which the last is given.
+    pub fn continuing(file: File, frames: u64, last: Frame) -> Self {
+        Self { output: BufWriter::with_capacity(1 << 16, file), last: Some(last), frames, flushed: Instant::now() }
+    }
 }
 
-impl Witness for Recorder {
+impl Observer for Recorder {
     fn note(&mut self, simulation: &AnySimulation) -> io::Result<()> {
         let frame = simulation.frame();
         let goes_on = |last: &Frame| {
@@ -89,32 +95,70 @@ impl Witness for Recorder {
         Ok(())
     }
 
-    fn finish(&mut self, outcome: Outcome) -> io::Result<()> {
+    fn flush(&mut self) -> io::Result<()> {
+        self.output.flush()
+    }
+
+    fn finish(&mut self, _: &AnySimulation, outcome: Outcome) -> io::Result<()> {
         write_record(&mut self.output, &Record::End(outcome.name().into()))?;
         self.output.flush()
     }
 }
 
 /// A recording that has been checked from end to end, open at one of its frames.
-pub(crate) struct Recording {
+pub struct Recording {
     path: PathBuf,
     input: BufReader<File>,
     /// The number of each frame that stands on its own, from 0, and where it begins.
     keys: Vec<(u64, u64)>,
     /// How many frames have been passed.
     passed: u64,
-    pub model: String,
-    pub frame: Frame,
-    pub frames: u64,
+    pub(crate) model: String,
+    pub(crate) frame: Frame,
+    pub(crate) frames: u64,
     /// The metrics by frame number.
-    pub trace: Trace,
+    pub(crate) trace: Trace,
     /// None if it is cut short.
-    pub outcome: Option<String>,
+    pub(crate) outcome: Option<String>,
 }
 
 impl Recording {
-    pub fn open(path: &Path) -> Result<Self> {
+    /// Opens a recording at its first frame.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        if !path.is_file() {
+            let why = if path.exists() { "a recording must be a plain file" } else { "there is no such file" };
+            return Err(Error::invalid(why).in_file(path, None));
+        }
         Self::scan(path).map_err(Fault::at(path))
+    }
+
+    /// How many frames it has.
+    pub fn frame_count(&self) -> u64 {
+        self.frames
+    }
+
+    /// The frame that is open.
+    pub fn current(&self) -> &Frame {
+        &self.frame
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The frames and the bytes up to the end of the first frame that shows the same as this one.
+    pub(crate) fn find(&mut self, wanted: &Frame) -> Result<Option<(u64, u64)>> {
+        for number in 0..self.frames {
+            self.seek(number)?;
+            let Frame { seed, tick, counts, marks, shades, .. } = &self.frame;
+            if (seed, tick, counts, marks, shades)
+                == (&wanted.seed, &wanted.tick, &wanted.counts, &wanted.marks, &wanted.shades)
+            {
+                return Ok(Some((number + 1, self.input.stream_position().map_err(Error::reading(&self.path))?)));
+            }
+        }
+        Ok(None)
     }
 
     fn scan(path: &Path) -> Result<Self, Fault> {
@@ -179,6 +223,11 @@ impl Recording {
         match record {
             Record::Key(seed, shape) => {
                 shape.check().map_err(Fault::Other)?;
+                if shape != frame.shape {
+                    // The marks and the shades, here and on their way to a screen.
+                    let checked = Memory::fixed(6 * u64::from(shape.area())).check(|| "showing it".into());
+                    checked.map_err(|error| Fault::Other(error.to_string()))?;
+                }
                 (frame.seed, frame.shape, frame.marks) = (seed, shape, vec![0; shape.area() as usize]);
                 frame.shades = vec![0; if legend.tints.is_empty() { 0 } else { frame.marks.len() }];
                 Ok(Taken::Key)
@@ -205,7 +254,7 @@ impl Recording {
     }
 
     /// What to tell whoever has watched it to the end.
-    pub fn closing(&self) -> String {
+    pub(crate) fn closing(&self) -> String {
         let frames = crate::text::counted(self.frames, "frame");
         match &self.outcome {
             Some(outcome) => format!("{}: {outcome} after {frames}\n", self.model),

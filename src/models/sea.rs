@@ -28,6 +28,7 @@ impl Model for Sea {
             .starts(|sea| sea.scaled(sea.penguins))
             .at_most(|sea| sea.scaled(sea.max_penguins));
         model.species(WHALE, "whale", 'K').starts(|sea| sea.scaled(sea.whales));
+        model.population_params(&["fish", "penguins", "whales"]);
         model.resource::<SpawnBalance>();
         model.systems((move_fish, move_penguins, move_whales, spawn_fish).chain());
         model.metric("penguins", "Penguins alive.", |sea| sea.count(PENGUIN));

@@ -1,7 +1,11 @@
 //! Frames drawn as a GIF, with a caption and a legend.
 
 use super::paint::{self, DOTS, GROUND};
-use crate::{Frame, engine::Meaning};
+use crate::{
+    Error, Frame, Progress, Recording,
+    engine::Meaning,
+    outputs::{Output, Targets},
+};
 use embedded_graphics::{
     mono_font::{MonoTextStyle, iso_8859_1 as fonts},
     pixelcolor::Gray8,
@@ -12,6 +16,8 @@ use embedded_graphics::{
 use std::{
     convert::Infallible,
     io::{self, Write},
+    num::NonZeroU64,
+    path::Path,
 };
 
 const MARGIN: i32 = 10;
@@ -86,7 +92,30 @@ impl Canvas {
     }
 }
 
-pub(crate) struct Animation<W: Write> {
+impl Recording {
+    /// Draws every Nth frame and the last as a GIF. If it is cancelled, the file has the frames so far.
+    pub fn draw_gif(
+        &mut self,
+        path: &Path,
+        every: NonZeroU64,
+        frames_a_second: f64,
+        progress: &dyn Progress,
+    ) -> crate::Result<()> {
+        let (mut targets, failed, last) = (Targets::apart_from([self.path()]), Error::writing(path), self.frames - 1);
+        let file = targets.open(Output::Animation, path)?;
+        let _locks = targets.commit()?;
+        let mut animation =
+            Animation::new(io::BufWriter::new(file), &self.model, &self.frame, frames_a_second).map_err(&failed)?;
+        for number in (0..last).step_by(every.get() as usize).chain([last]).take_while(|_| !progress.is_cancelled()) {
+            self.seek(number)?;
+            animation.add(&self.frame, number == last).map_err(&failed)?;
+            progress.report(number, last);
+        }
+        animation.finish().map_err(&failed)
+    }
+}
+
+struct Animation<W: Write> {
     encoder: gif::Encoder<W>,
     title: String,
     /// The pixels of a cell's side, and the cells of a pixel's. One of the two is 1.

@@ -5,6 +5,5 @@ mod chart;
 pub(crate) mod paint;
 mod plot;
 
-pub(crate) use animation::Animation;
 pub(crate) use chart::{Chart, HeatMap, Line, Point};
 pub(crate) use plot::Plot;

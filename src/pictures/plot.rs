@@ -1,7 +1,7 @@
 //! The metrics of one run, drawn when it ends.
 
 use super::{Chart, Line, Point};
-use crate::{AnyModel, AnySimulation, Outcome, tables::Witness, trace::Trace};
+use crate::{AnyModel, AnySimulation, Outcome, outputs::Observer, trace::Trace};
 use std::io::{self, Write};
 
 pub(crate) struct Plot<W> {
@@ -19,13 +19,18 @@ impl<W> Plot<W> {
     }
 }
 
-impl<W: Write + Send> Witness for Plot<W> {
+impl<W: Write + Send> Observer for Plot<W> {
     fn note(&mut self, simulation: &AnySimulation) -> io::Result<()> {
         self.trace.note(simulation.tick() - self.first_tick, simulation.tick(), simulation.metrics());
         Ok(())
     }
 
-    fn finish(&mut self, outcome: Outcome) -> io::Result<()> {
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn finish(&mut self, simulation: &AnySimulation, outcome: Outcome) -> io::Result<()> {
+        let ends: Vec<f64> = simulation.metrics().collect();
         let across = match self.trace.spacing() {
             1 => "tick".into(),
             spacing => format!("tick (one in {spacing} is shown)"),
@@ -36,11 +41,14 @@ impl<W: Write + Send> Witness for Plot<W> {
                 y: sample.metrics[place],
                 band: None,
             });
-            let line = Line {
-                name: metric.name.into(),
-                colour: self.model.0.legend.colour_of_metric(place),
-                points: points.collect(),
-            };
+            let held = [simulation.tick(), simulation.held_until()].map(|tick| Point {
+                x: tick as f64,
+                y: ends[place],
+                band: None,
+            });
+            let mut points: Vec<Point> = points.chain(held).collect();
+            points.dedup_by_key(|point| point.x);
+            let line = Line { name: metric.name.into(), colour: self.model.0.legend.colour_of_metric(place), points };
             let title = metric.about.trim_end_matches('.').into();
             Chart { title, across: across.clone(), up: metric.name.into(), lines: vec![line], ..Chart::default() }
         });

@@ -26,7 +26,7 @@ pub fn assert_scenarios<M: Model>(path: impl AsRef<Path>) -> usize {
 }
 
 /// The file itself, or the `.toml` files under a folder in order of name.
-pub(crate) fn find_scenarios(path: &Path) -> Result<Vec<PathBuf>> {
+pub fn find_scenarios(path: &Path) -> Result<Vec<PathBuf>> {
     let is_hidden =
         |entry: &walkdir::DirEntry| entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".");
     let mut paths = Vec::new();
@@ -50,12 +50,12 @@ pub(crate) fn find_scenarios(path: &Path) -> Result<Vec<PathBuf>> {
 }
 
 /// How a script went.
-pub(crate) struct Checked {
+pub struct Checked {
     /// What differs, if anything does.
     pub failure: Option<String>,
-    /// The seed and the steps of the run that failed, or else of the last.
+    /// The seed of the run that failed, or else of the last.
     pub seed: Option<u64>,
-    pub steps: Vec<Stepped>,
+    pub(crate) steps: Vec<Stepped>,
 }
 
 /// One step of one run, as the viewer shows it.
@@ -76,7 +76,7 @@ impl Scenario {
                 .in_file(&path, None));
         }
         self.start.settle()?;
-        let (mut simulation, all_runs) = (self.start.blank()?, self.start.runs.unwrap_or(1));
+        let (mut simulation, all_runs) = (AnySimulation::blank(self.start.model())?, self.start.runs.unwrap_or(1));
         let mut sums: Vec<Vec<f64>> = self.steps.iter().map(|step| vec![0.0; step.means.len()]).collect();
         let (first, runs) = (only_seed.or(self.start.seed), if only_seed.is_some() { 1 } else { all_runs });
         let mut checked = Checked { failure: None, seed: None, steps: Vec::new() };
@@ -106,7 +106,7 @@ impl Scenario {
             let (before, mut misses) = (simulation.tick(), Vec::new());
             while simulation.tick() - before < step.ticks && limits.reached(simulation).is_none() {
                 step.input.iter().for_each(|input| simulation.give(input));
-                simulation.step();
+                simulation.try_step()?;
             }
             if let Some(outcome) = limits.reached(simulation).filter(|_| step.ticks > 0 && simulation.tick() == before)
             {

@@ -35,24 +35,37 @@ pub(super) struct Document<'a> {
     line_starts: Vec<usize>,
 }
 
-/// A file's bytes as text, without a byte-order mark.
-pub(super) fn as_text(path: &Path, bytes: Vec<u8>) -> Result<String> {
-    let text = String::from_utf8(bytes).map_err(|error| {
-        let good = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        let line = good.iter().filter(|&&byte| byte == b'\n').count() + 1;
-        Error::invalid("this is not UTF-8 text: save the file as UTF-8").in_file(path, Some(line))
-    })?;
-    Ok(text.strip_prefix('\u{feff}').map_or_else(|| text.clone(), Into::into))
+/// A file's bytes as text with LF line ends, and whether any was not UTF-8 or, after its mark, UTF-16.
+pub(super) fn as_text(bytes: &[u8]) -> (String, bool) {
+    let (text, _, has_errors) = encoding_rs::UTF_8.decode(bytes);
+    (text.replace("\r\n", "\n").replace('\r', "\n"), has_errors)
+}
+
+/// Whether a line opens or closes a block of code in Markdown, as when a file is pasted from a page.
+pub(super) fn is_fence(line: &str) -> bool {
+    line.starts_with("```")
 }
 
 impl<'a> Document<'a> {
-    pub fn new(path: &'a Path, bytes: Vec<u8>) -> Result<Self> {
-        let mut text = as_text(path, bytes)?;
-        // TOML wants `true` and `false` in lower case.
-        let spans: Vec<_> = DeTable::parse_recoverable(&text).1.iter().filter_map(toml::de::Error::span).collect();
-        for span in spans {
-            let is_truth = |word: &&mut str| word.eq_ignore_ascii_case("true") || word.eq_ignore_ascii_case("false");
-            text.get_mut(span).filter(is_truth).into_iter().for_each(str::make_ascii_lowercase);
+    pub fn new(path: &'a Path, bytes: &[u8]) -> Result<Self> {
+        let (mut text, has_errors) = as_text(bytes);
+        if has_errors {
+            let line = text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)).map(|line| line + 1);
+            return Err(Error::invalid("this is not UTF-8 text: save the file as UTF-8").in_file(path, line));
+        }
+        let faults = |text: &str| -> Vec<_> {
+            DeTable::parse_recoverable(text).1.iter().filter_map(toml::de::Error::span).collect()
+        };
+        if !faults(&text).is_empty() {
+            // What a page or a word processor adds is taken out only of a file that is no TOML with it.
+            let plain = text.replace('\u{a0}', " ").replace(['“', '”'], "\"");
+            text = plain.split('\n').map(|line| if is_fence(line) { "" } else { line }).collect::<Vec<_>>().join("\n");
+            // TOML wants `true` and `false` in lower case.
+            for span in faults(&text) {
+                let is_truth =
+                    |word: &&mut str| word.eq_ignore_ascii_case("true") || word.eq_ignore_ascii_case("false");
+                text.get_mut(span).filter(is_truth).into_iter().for_each(str::make_ascii_lowercase);
+            }
         }
         let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(place, _)| place + 1)).collect();
         Ok(Self { path, text, line_starts })
@@ -63,10 +76,8 @@ impl<'a> Document<'a> {
             let place = self.place(error.span().map_or(0, |span| span.start));
             let line = self.text.lines().nth(place.line - 1).unwrap_or_default().trim();
             let is_comma = |run: &[u8]| run[0].is_ascii_digit() && run[1] == b',' && run[2].is_ascii_digit();
-            let cause = if line.contains('\r') {
-                "the lines end in CR alone: save the file with LF or CRLF line ends".into()
-            } else if line.contains(['\u{a0}', '“', '”', '‘', '’']) {
-                "there is a non-breaking space or a curly quote: type a plain one".into()
+            let cause = if line.contains(['‘', '’']) {
+                "there is a curly quote: type a plain one".into()
             } else if line.as_bytes().windows(3).any(is_comma) && !line.contains('[') {
                 "there is a decimal comma: write a fraction after a point".into()
             } else {
@@ -100,7 +111,7 @@ impl<'a> Node<'a> {
         result.map_err(|error| self.place().blame(error))
     }
 
-    fn refuse<T>(self, expected: &str) -> Result<T> {
+    pub fn refuse<T>(self, expected: &str) -> Result<T> {
         let typed = self.document.text.get(self.value.span()).unwrap_or_default().lines().next().unwrap_or_default();
         let value = format!("`{}`", text::shortened(typed));
         self.blame(Err(Error::BadValue { name: text::shortened(self.key), value, expected: expected.into() }))
@@ -122,12 +133,25 @@ impl<'a> Node<'a> {
     }
 
     /// The values of a table's keys, where they are given. Any other key is an error.
-    pub fn keys<const N: usize>(self, names: [&str; N]) -> Result<[Option<Self>; N]> {
-        let mut found = [None; N];
+    pub fn values(self, names: &[&str]) -> Result<Vec<Option<Self>>> {
+        let mut found = vec![None; names.len()];
         for entry in self.entries()? {
             found[entry.blame(text::find("key", entry.key, names))?] = Some(entry);
         }
         Ok(found)
+    }
+
+    /// The file that it names, beside the document.
+    pub fn path(self) -> Result<PathBuf> {
+        Ok(self.document.path.with_file_name(crate::files::expand_home(self.text()?.as_ref())))
+    }
+
+    /// A number or a truth may be in quotes.
+    fn unquoted(self) -> Result<Value> {
+        let value = self.json()?;
+        let spelt =
+            value.as_str().and_then(|text| serde_json::from_str::<Value>(&text::narrowed(text).to_lowercase()).ok());
+        Ok(spelt.filter(|spelt| spelt.is_number() || spelt.is_boolean()).unwrap_or(value))
     }
 
     pub fn items(self) -> Result<impl ExactSizeIterator<Item = Self>> {
@@ -148,16 +172,16 @@ impl<'a> Node<'a> {
     }
 
     pub fn truth(self) -> Result<bool> {
-        self.value.get_ref().as_bool().map_or_else(|| self.refuse("true or false"), Ok)
+        self.unquoted()?.as_bool().map_or_else(|| self.refuse("true or false"), Ok)
     }
 
     pub fn number(self) -> Result<f64> {
-        let value = self.json()?;
+        let value = self.unquoted()?;
         value.as_f64().or(value.as_bool().map(f64::from)).map_or_else(|| self.refuse("a number"), Ok)
     }
 
     pub fn whole(self, range: std::ops::RangeInclusive<u64>) -> Result<u64> {
-        let whole = self.json()?.as_u64().filter(|whole| range.contains(whole));
+        let whole = self.unquoted()?.as_u64().filter(|whole| range.contains(whole));
         whole.map_or_else(|| self.refuse(&format!("a whole number from {} to {}", range.start(), range.end())), Ok)
     }
 

@@ -1,9 +1,17 @@
 //! What a script expects of a world, and how the world differs from it.
 
-use super::{document::Node, drawing::at, map::Map, numbers::Numbers, step::RUNNING};
+use super::{document::Node, drawing::at, keys::Range, landscape::Landscape, map::Map};
 use crate::{Actor, ActorId, AnyModel, AnySimulation, Fields, Frame, Limits, Outcome, Result, text};
 use serde_json::Value;
 use std::fmt;
+
+/// The outcome of a run that has not ended.
+const RUNNING: &str = "running";
+
+/// Every outcome that a step can expect.
+pub(super) fn outcomes(model: &AnyModel) -> Vec<&'static str> {
+    model.0.endings.iter().map(|ending| ending.outcome).chain([Outcome::TickLimit.name(), RUNNING]).collect()
+}
 
 /// An exact value, or a range that includes its ends.
 pub(super) enum Wanted {
@@ -13,7 +21,7 @@ pub(super) enum Wanted {
 
 impl Wanted {
     pub fn read(node: Node) -> Result<Self> {
-        let is_an_end = |entry: &Node| ["min", "max"].contains(&&*text::fold(entry.key));
+        let is_an_end = |entry: &Node| Range::KEYS.contains(&&*text::fold(entry.key));
         if node.is_table() && node.entries()?.iter().any(is_an_end) {
             Self::number(node)
         } else {
@@ -25,7 +33,7 @@ impl Wanted {
         if !node.is_table() {
             return node.number().map(text::json_number).map(Self::Exactly);
         }
-        let [min, max] = node.keys(["min", "max"])?;
+        let Range { min, max } = Range::read(node)?;
         let (low, high) =
             (min.map_or(Ok(f64::NEG_INFINITY), Node::number)?, max.map_or(Ok(f64::INFINITY), Node::number)?);
         let is_a_range = min.or(max).is_some() && low <= high;
@@ -97,7 +105,7 @@ pub(super) enum Expectation {
         fields: Vec<(String, Wanted)>,
     },
     Map(Map),
-    Layer(Numbers),
+    Layer(Landscape),
 }
 
 impl Expectation {

@@ -3,17 +3,22 @@
 mod check;
 mod document;
 mod drawing;
+mod effect;
 mod expectation;
+mod fit;
+mod keys;
+mod landscape;
 mod map;
-mod numbers;
+mod schema;
 mod start;
 mod step;
 mod writing;
 
-pub use check::assert_scenarios;
-pub(crate) use check::{Checked, Stepped, find_scenarios};
-pub(crate) use start::Start;
-pub(crate) use writing::{schema, template};
+pub(crate) use check::Stepped;
+pub use check::{Checked, assert_scenarios, find_scenarios};
+pub use schema::schema;
+pub use start::Start;
+pub use writing::template;
 
 use crate::{
     AnyModel, Change, Error, Event, Model, Result, Simulation,
@@ -22,6 +27,7 @@ use crate::{
 };
 use document::{Document, Node};
 use drawing::Drawing;
+use floe_components::memory::Memory;
 use std::{
     fs::File,
     io::{BufRead, BufReader, Read},
@@ -31,25 +37,12 @@ use std::{
 use step::Step;
 
 const MOST_BYTES: u64 = 256 << 20;
-const MOST_RUNS: u64 = 1_000_000;
+/// What the parser takes for a byte of TOML, at worst.
+const MEMORY_A_BYTE: u64 = 64;
 
-const KEYS: [&str; 13] = [
-    "model",
-    "save",
-    "seed",
-    "ticks",
-    "burn_in",
-    "keep_going",
-    "runs",
-    "params",
-    "map",
-    "actors",
-    "layers",
-    "events",
-    "steps",
-];
-
-pub(crate) struct Scenario {
+/// A scenario file: how a run starts, and the steps that test it.
+pub struct Scenario {
+    /// How its run starts.
     pub start: Start,
     steps: Vec<Step>,
 }
@@ -57,23 +50,38 @@ pub(crate) struct Scenario {
 impl<M: Model> Simulation<M> {
     /// The run that a scenario file starts, with seed 1 if it gives none, or the run that a save holds.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let mut start = Scenario::read(path.as_ref(), &[AnyModel::of::<M>()?])?.start;
-        start.settle()?;
-        start.simulation()?.try_into()
+        Scenario::read(path, &[AnyModel::of::<M>()?])?.start.simulation()?.try_into()
     }
 }
 
 impl Scenario {
     /// A scenario of one of these models, or a save as a scenario with no steps.
-    pub fn read(path: &Path, models: &[AnyModel]) -> Result<Self> {
+    pub fn read(path: impl AsRef<Path>, models: &[AnyModel]) -> Result<Self> {
+        let path = path.as_ref();
         let mut input = BufReader::new(File::open(path).map_err(Error::reading(path))?);
         if Kind::of(input.fill_buf().map_err(Error::reading(path))?).is_some() {
             return Ok(Self { start: Start::from_save(path, read_save(path, input)?, models)?, steps: vec![] });
         }
-        let document = Document::new(path, read_all(path, input)?)?;
-        let root = Node { document: &document, key: "", value: &document.parse()? };
-        let [model, save, seed, ticks, burn_in, keep_going, runs, params, map, actors, layers, events, steps] =
-            root.keys(KEYS)?;
+        let bytes = read_all(path, input)?;
+        Memory::fixed(MEMORY_A_BYTE * bytes.len() as u64).check(|| format!("reading {}", path.display()))?;
+        let document = Document::new(path, &bytes)?;
+        let root = document.parse()?;
+        let file = keys::File::read(Node { document: &document, key: "", value: &root })?;
+        let keys::File {
+            model,
+            save,
+            seed,
+            ticks,
+            burn_in,
+            keep_going,
+            runs,
+            params,
+            map,
+            actors,
+            layers,
+            events,
+            steps,
+        } = file;
         let model = match (model, models) {
             (Some(name), _) => name.blame(find_model(name.text()?, models))?,
             (None, [only]) => only,
@@ -87,22 +95,24 @@ impl Scenario {
                 return Err(drawn.place().fault("a run that goes on from a save cannot be drawn too"));
             }
             (Some(name), None) => {
-                let path = path.with_file_name(name.text()?);
+                let path = name.path()?;
                 let snapshot = read_save(&path, name.blame(File::open(&path).map_err(Error::reading(&path)))?)?;
                 Start::from_save(&path, snapshot, std::slice::from_ref(model))?
             }
-            (None, _) => Start { drawing: Arc::new(Drawing::read([map, actors, layers], model)?), ..Start::of(model) },
+            (None, _) => Start::of(model),
         };
         let whole = |node: Option<Node>| node.map(|node| node.whole(0..=u64::MAX)).transpose();
         (start.seed, start.ticks, start.burn_in) = (whole(seed)?, whole(ticks)?, whole(burn_in)?);
-        (start.keep_going, start.path) = (keep_going.map_or(Ok(false), Node::truth)?, Some(path.into()));
-        start.runs = runs.map(|runs| runs.whole(1..=MOST_RUNS)).transpose()?;
+        (start.keep_going, start.path) = (keep_going.map_or(Ok(start.keep_going), Node::truth)?, Some(path.into()));
+        start.runs = runs.map(|runs| runs.whole(1..=keys::MOST_RUNS)).transpose()?;
         for param in params.map_or(Ok(vec![]), Node::entries)? {
-            if start.settings.spec(param.key).is_err() && KEYS.contains(&&*text::fold(param.key)) {
+            if start.settings.spec(param.key).is_err() && keys::File::KEYS.contains(&&*text::fold(param.key)) {
                 return Err(param.place().fault(format!("`{}` is no parameter: move it above `[params]`", param.key)));
             }
-            param.blame(start.set(param.key, &param.json()?))?;
+            let name = param.blame(start.give(param.key, &param.json()?))?;
+            Arc::make_mut(&mut start.written_at).push((name, param.place()));
         }
+        start.drawing = Arc::new(Drawing::read(&file, model, start.size())?);
         for event in events.map(Node::items).transpose()?.into_iter().flatten() {
             read_event(event, &mut start)?;
         }
@@ -111,13 +121,14 @@ impl Scenario {
     }
 }
 
-pub(crate) fn find_model<'a>(name: &str, models: &'a [AnyModel]) -> Result<&'a AnyModel> {
+/// The model of this name.
+pub fn find_model<'a>(name: &str, models: &'a [AnyModel]) -> Result<&'a AnyModel> {
     Ok(&models[text::find("model", name, models.iter().map(AnyModel::name))?])
 }
 
 /// An event's changes are made in the order set, remove, add.
 fn read_event(event: Node, start: &mut Start) -> Result<()> {
-    let [tick, set, remove, add] = event.keys(["tick", "set", "remove", "add"])?;
+    let keys::Event { tick, set, remove, add } = keys::Event::read(event)?;
     let tick = tick.filter(|_| set.or(remove).or(add).is_some());
     let tick = tick
         .ok_or_else(|| event.place().fault("an event needs `tick`, and `set`, `remove` or `add`"))?
@@ -127,6 +138,9 @@ fn read_event(event: Node, start: &mut Start) -> Result<()> {
     }
     let one_or_more =
         |node: Option<_>| node.map(|node: Node<'_>| node.items().map_or_else(|_| vec![node], Iterator::collect));
+    let named = |species: Node| {
+        Ok::<_, Error>(start.model().species_name(species.blame(start.model().species(species.text()?))?).into())
+    };
     let mut changes = Vec::new();
     for param in set.map_or(Ok(vec![]), Node::entries)? {
         let spec = param.blame(start.settings.spec(param.key))?;
@@ -136,18 +150,19 @@ fn read_event(event: Node, start: &mut Start) -> Result<()> {
         changes.push((param, Change::Set(spec.name.into(), param.json()?)));
     }
     for species in one_or_more(remove).unwrap_or_default() {
-        changes.push((species, Change::Remove(species.text()?.into())));
+        changes.push((species, Change::Remove(named(species)?)));
     }
     for group in one_or_more(add).unwrap_or_default() {
-        let [species, count] = group.keys(["species", "count"])?;
-        let species = species.ok_or_else(|| group.place().fault("`add` needs `species`"))?.text()?;
+        let keys::Addition { species, count } = keys::Addition::read(group)?;
+        let species = species.ok_or_else(|| group.place().fault("`add` needs `species`"))?;
         let count = count.map_or(Ok(1), |count| count.whole(0..=crate::Grid::MAX_ACTORS.into()))?;
-        changes.push((group, Change::Add(species.into(), count as u32)));
+        changes.push((group, Change::Add(named(species)?, count as u32)));
     }
     for (node, change) in changes {
         node.blame(change.rehearse(&mut start.settings.clone()))?;
-        start.events.push(Event { tick, change });
+        Arc::make_mut(&mut start.events).push(Event { tick, change });
     }
+    Arc::make_mut(&mut start.event_places).push((tick, event.place()));
     Ok(())
 }
 

@@ -3,19 +3,12 @@
 use super::{
     Start,
     document::{Node, Place},
-    expectation::{Expectation, Quantity, Wanted},
+    expectation::{Expectation, Quantity, Wanted, outcomes},
+    keys::{self, ExpectedActor},
+    landscape::Landscape,
     map::Map,
-    numbers::Numbers,
 };
-use crate::{AnyModel, Outcome, Result, engine::Input, text};
-
-/// The outcome of a run that has not ended.
-pub(super) const RUNNING: &str = "running";
-
-/// Every outcome that a step can expect.
-pub(super) fn outcomes(model: &AnyModel) -> Vec<&'static str> {
-    model.0.endings.iter().map(|ending| ending.outcome).chain([Outcome::TickLimit.name(), RUNNING]).collect()
-}
+use crate::{Result, engine::Input, text};
 
 pub(super) struct Step {
     pub place: Place,
@@ -28,8 +21,15 @@ pub(super) struct Step {
 impl Step {
     pub fn read(step: Node, start: &Start) -> Result<Self> {
         let model = start.model();
-        let [input, ticks, expect, means, actors, map, layers] =
-            step.keys(["input", "ticks", "expect", "expect_mean", "expect_actors", "expect_map", "expect_layers"])?;
+        let keys::Step {
+            input,
+            ticks,
+            expect,
+            expect_mean: means,
+            expect_actors: actors,
+            expect_map: map,
+            expect_layers: layers,
+        } = keys::Step::read(step)?;
         let ticks = ticks.map_or(Ok(1), |ticks| ticks.whole(0..=u64::MAX))?;
         if let Some(input) = input.filter(|_| ticks == 0) {
             return Err(input.place().fault("a step of 0 ticks cannot use its `input`"));
@@ -50,7 +50,7 @@ impl Step {
         if let Some(node) = map {
             expectations.push((node.place(), Expectation::Map(Map::read(node, &model.0.legend)?)));
         }
-        let layers = Numbers::read_all(layers, model)?.into_iter();
+        let layers = Landscape::read_all(layers, model, start.size())?.into_iter();
         expectations.extend(layers.map(|numbers| (numbers.place.clone(), Expectation::Layer(numbers))));
         let means = means.map_or(Ok(vec![]), Node::entries)?.into_iter();
         Ok(Self {
@@ -67,27 +67,27 @@ impl Step {
 
 fn read_actor(entry: Node, start: &Start) -> Result<Expectation> {
     let (model, names) = (start.model(), &start.drawing.names);
-    let keys = ["name", "count", "species", "at", "alive", "row", "col"];
-    let keys: Vec<&str> = keys.into_iter().chain(model.0.fields.iter()).collect();
-    let (mut named, mut count, mut fields) = (None, None, Vec::new());
-    for node in entry.entries()? {
-        let key = keys[node.blame(text::find("key", node.key, &keys))?];
-        let wanted = match key {
-            "name" => {
-                let name = text::find("actor named", node.text()?, names.iter().map(|(name, _)| name));
-                named = Some(names[node.blame(name)?].clone());
-                continue;
-            }
-            "count" => {
-                count = Some(Wanted::number(node)?);
-                continue;
-            }
-            "species" => Wanted::Exactly(model.species_name(node.blame(model.species(node.text()?))?).into()),
-            "at" => Wanted::Exactly(super::drawing::at(node.cell()?)),
-            "alive" => Wanted::Exactly(node.truth()?.into()),
-            _ => Wanted::read(node)?,
-        };
-        fields.push((key.into(), wanted));
+    let (keys, own) = ExpectedActor::read_with(entry, model.0.fields.iter())?;
+    let find = |node: Node| {
+        Ok(names[node.blame(text::find("actor named", node.text()?, names.iter().map(|(name, _)| name)))?].clone())
+    };
+    let (named, count) =
+        (keys.name.map::<Result<_>, _>(find).transpose()?, keys.count.map(Wanted::number).transpose()?);
+    let mut fields = Vec::new();
+    if let Some(node) = keys.species {
+        fields.push((
+            "species".into(),
+            Wanted::Exactly(model.species_name(node.blame(model.species(node.text()?))?).into()),
+        ));
+    }
+    if let Some(node) = keys.at {
+        fields.push(("at".into(), Wanted::Exactly(super::drawing::at(node.cell()?))));
+    }
+    if let Some(node) = keys.alive {
+        fields.push(("alive".into(), Wanted::Exactly(node.truth()?.into())));
+    }
+    for (key, node) in keys.row.map(|row| ("row", row)).into_iter().chain(keys.col.map(|col| ("col", col))).chain(own) {
+        fields.push((key.into(), Wanted::read(node)?));
     }
     if fields.is_empty() && count.is_none() {
         return Err(entry.place().fault("this entry expects nothing of its actor"));

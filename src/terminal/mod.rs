@@ -4,11 +4,11 @@ pub(crate) mod game;
 mod pace;
 mod palette;
 mod screen;
+pub(crate) mod signals;
 pub(crate) mod viewer;
 mod widgets;
 
 pub(crate) use pace::{Pace, Pacer};
-pub(crate) use screen::restore;
 
 use crate::{Error, Result};
 use rand::{TryRng, rngs::SysRng};

@@ -8,7 +8,23 @@ use std::{fs, io::Read};
 fn json_holds_the_result_and_a_drawn_seed_repeats_it() {
     let result = floe("run sea --ticks 20 --set Fish-Spawn-Rate=16 --set turn_order=SHUFFLED --json").json();
     let keys: Vec<_> = result.as_object().unwrap().keys().collect();
-    assert_eq!(keys, ["model", "seed", "ticks", "outcome", "params", "final", "mean", "digest"]);
+    assert_eq!(
+        keys,
+        [
+            "model",
+            "seed",
+            "ticks",
+            "outcome",
+            "params",
+            "events",
+            "tick_limit",
+            "burn_in",
+            "keep_going",
+            "final",
+            "mean",
+            "digest"
+        ]
+    );
     assert_eq!(
         [&result["ticks"], &result["outcome"], &result["params"]["turn_order"]],
         [&json!(20), &json!("tick_limit"), &json!("shuffled")]

@@ -67,16 +67,17 @@ fn threads_shards_and_resuming_change_no_byte() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_second_process_is_kept_out_and_a_killed_one_is_resumed() {
     let (folder, sweep) = (Folder::new(), "sweep valley --set player=idle --runs 30000 --out");
     let mut first = command(folder.path(), &format!("{sweep} killed --threads 1")).spawn().unwrap();
     wait_until(|| folder.bytes("killed/runs.csv").len() > 1000, || "no row was written".into());
-    first.kill().and_then(|()| first.wait()).unwrap();
-    let held = std::fs::File::open(folder.path().join("killed/runs.csv")).unwrap();
-    held.lock().unwrap();
+    crate::support::signal("STOP", first.id());
     assert!(folder.floe(&format!("{sweep} killed")).err.contains("another process is writing"));
-    held.unlock().unwrap();
+    // On Windows and SMB a lock on the table itself would keep out its owner's reading.
+    std::fs::File::open(folder.path().join("killed/runs.csv")).unwrap().try_lock().unwrap();
+    first.kill().and_then(|()| first.wait()).unwrap();
     assert_eq!((folder.floe(&format!("{sweep} killed")).status, folder.floe(&format!("{sweep} whole")).status), (0, 0));
     assert!(tables(&folder, "killed") == tables(&folder, "whole"));
 }
@@ -162,7 +163,7 @@ impl Model for Fragile {
 fn a_panic_names_its_run_and_users_text_stays_text() {
     // The test runs itself, to be the model's program.
     if let Ok(runs) = std::env::var("BE_THE_FRAGILE_PROGRAM") {
-        floe::cli::main_with::<Fragile>([
+        let _ = floe::cli::main_with::<Fragile>([
             "fragile",
             "sweep",
             "--vary",

@@ -45,8 +45,11 @@ fn files_of_the_first_format_open_whole() {
     ["sweep.json", "runs.csv", "course.csv"]
         .into_iter()
         .for_each(|name| drop(folder.write(name, kept(&format!("sweep-v1/{name}")))));
-    folder.floe("report .").ok();
+    assert!(folder.floe("report .").ok().starts_with("Floe 0.1 made these runs"));
     assert_eq!(folder.read("summary.csv"), kept("sweep-v1/summary.csv"));
+    let more = "sweep valley --set player=idle --ticks 3 --vary penguins=5,10 --runs 3 --out .";
+    folder.floe(more).refused("Floe 0.1.0 made this sweep, and its runs cannot be mixed with new ones");
+    assert_eq!(folder.read("runs.csv"), kept("sweep-v1/runs.csv"));
 }
 
 #[test]

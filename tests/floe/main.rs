@@ -1,14 +1,19 @@
 //! Floe's behaviour, through its library and its program. One test binary, because each takes a while to link.
 
+mod answers;
 mod classics;
 mod command_line;
 mod determinism;
 mod experiments;
 mod files;
 mod game;
+mod landscapes;
+mod lost_work;
 mod models;
 mod scenarios;
+mod schema;
 mod sea;
+mod slurm;
 mod support;
 mod terminal;
 mod tiles;

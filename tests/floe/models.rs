@@ -142,3 +142,27 @@ impl Model for Colliding {
 fn a_metric_cannot_take_the_name_of_a_column() {
     assert!(AnyModel::of::<Colliding>().unwrap_err().to_string().contains("`seed`, which would collide"));
 }
+
+#[derive(Component, Clone, Default, Serialize, Deserialize)]
+struct Name(String);
+
+params! {
+    /// A model whose actors have a field with a reserved name.
+    struct Named {}
+}
+
+impl Model for Named {
+    const NAME: &str = "named";
+    type Components = (Name,);
+
+    fn declare(_: &mut Blueprint<Self>) {}
+
+    fn shape(&self) -> Shape {
+        Shape::new(1, 1)
+    }
+}
+
+#[test]
+fn a_field_with_a_reserved_name_is_told_so() {
+    assert!(AnyModel::of::<Named>().unwrap_err().to_string().contains("`name`, a word that is reserved"));
+}

@@ -53,7 +53,7 @@ fn a_file_as_people_type_it_gives_the_clean_ones_result() {
     let clean = result(CLEAN);
     assert_eq!(
         (&clean["ticks"], &clean["params"]["rows"], &clean["params"]["whale_speed"]),
-        (&30.into(), &2.into(), &1.into())
+        (&30.into(), &2.into(), &3.into())
     );
     for (from, to) in [
         ("model = \"sea\"", "\u{feff}Model = \"Sea\""),
@@ -62,6 +62,10 @@ fn a_file_as_people_type_it_gives_the_clean_ones_result() {
         ("F . P\n. K .", "\n    F.P\n\t.  K .\n\n"),
         ("fish_spawn_rate = 2.0", "Fish-Spawn-Rate = 2"),
         ("true", "True"),
+        ("\n", "\r"),
+        (" = ", " =\u{a0}"),
+        ("model = \"sea\"", "```toml\nmodel = “ｓｅａ”"),
+        ("ticks = 30", "ticks = '30'"),
         ("shuffled", "SHUFFLED"),
         ("species = \"penguin\"", "SPECIES = \"Penguin\""),
         ("health = 50", "Health = 50.0"),
@@ -142,7 +146,7 @@ fn the_starting_file_runs_at_the_defaults_and_the_schema_knows_its_keys() {
         assert_eq!(folder.floe("run s.toml --seed 1 --ticks 2 --json").json(), result);
         let schema = floe(&format!("params {model} --schema")).json();
         assert!(
-            schema["properties"]["params"]["properties"]
+            schema["definitions"]["Params"]["properties"]
                 .as_object()
                 .unwrap()
                 .keys()
@@ -160,15 +164,13 @@ fn layers_are_drawn_typed_or_read_from_a_spreadsheet() {
         "grass.toml",
         "map = '''\n..\n..'''\nlayers.grass = 'g.csv'\n[[steps]]\nexpect_layers.grass = [[0, 1], [2, 0]]",
     );
-    for csv in ["1,2\n3,0", "\u{feff}\"1\", 2.0,,\r\n\r\n3,0,,\r\n,,,\r\n"] {
+    for csv in ["1,2\n3,0", "1;2\n3;0", "a,b\n1,2\n3,0", "\u{feff}\"1\", 2.0,,\r\n\r\n3,0,,\r\n,,,\r\n"] {
         folder.write("g.csv", csv);
         floe::assert_scenarios::<WolfSheep>(&grass);
     }
     for (csv, cause) in [
-        ("1;2\n3;0", "g.csv:1: column 1 holds `1;2`, which is not a number: separate the numbers with commas"),
-        ("a,b\n1,2\n3,0", "no header"),
         ("1,2\n3", "g.csv:2: this row has 1 number"),
-        ("1,2\r\n\r\n3,0.5\r\n", "g.csv:3: the layer `grass` cannot hold 0.5"),
+        ("1,2\r\n\r\n3,0.5\r\n", "g.csv:3: the cell (2, 2), in row 2 and column 2: the layer `grass` cannot hold 0.5"),
         ("1,2", "grass.toml:4: the layer has 1 row"),
     ] {
         folder.write("g.csv", csv);

@@ -12,7 +12,10 @@ fn assert_figures(sea: Sea, runs: u64, figures: [&str; 6]) {
     let results: Vec<[(f64, f64); 6]> = (0..runs)
         .map(|seed| {
             let mut run = Simulation::new(sea.clone(), seed).unwrap();
-            run.run(10_000);
+            // With no limit to hold their final values to, the means cover the ticks run, as the figures do.
+            while run.tick() < 10_000 && run.ending().is_none() {
+                run.step();
+            }
             let (ticks, last) = (run.tick() as f64, |name| run.metric(name).unwrap());
             let total = |name| (run.mean(name).unwrap() * ticks, ticks);
             [

@@ -57,12 +57,30 @@ pub fn floe_typing(folder: &Path, arguments: &str, typed: &[u8]) -> Ran {
     let mut child = command(folder, arguments).spawn().unwrap();
     // The program may end before it has read everything.
     let _ = child.stdin.take().unwrap().write_all(typed);
-    let output = child.wait_with_output().unwrap();
+    ran(child.wait_with_output().unwrap())
+}
+
+fn ran(output: std::process::Output) -> Ran {
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Ran { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
 }
 
+/// A child inherits an ignored signal, as when the tests run in the background, and not one that is handled.
+fn heed_signals() {
+    #[cfg(unix)]
+    {
+        use signal_hook::{consts::*, flag::register_conditional_default};
+        static ONCE: std::sync::Once = std::sync::Once::new();
+        ONCE.call_once(|| {
+            [SIGINT, SIGHUP, SIGTERM]
+                .into_iter()
+                .for_each(|signal| drop(register_conditional_default(signal, Arc::new(true.into()))))
+        });
+    }
+}
+
 pub fn command(folder: &Path, arguments: &str) -> Command {
+    heed_signals();
     let mut command = Command::new(FLOE);
     command.current_dir(folder).args(arguments.split_whitespace());
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -92,6 +110,10 @@ pub struct Pty {
     reader: std::thread::JoinHandle<()>,
 }
 
+fn side(cells: u16) -> std::num::NonZeroU16 {
+    cells.try_into().unwrap()
+}
+
 impl Pty {
     pub fn floe(folder: &Path, arguments: &str) -> Self {
         let mut command = CommandBuilder::new(FLOE);
@@ -102,9 +124,10 @@ impl Pty {
     }
 
     pub fn start(command: CommandBuilder) -> Self {
+        heed_signals();
         let pair = native_pty_system().openpty(PtySize::default()).unwrap();
         let child = pair.slave.spawn_command(command).unwrap();
-        let screen = Arc::new(Mutex::new(vt100::Parser::new(24, 80, 0)));
+        let screen = Arc::new(Mutex::new(vt100::Parser::new(side(24), side(80), 0)));
         let (mut output, shared) = (pair.master.try_clone_reader().unwrap(), screen.clone());
         let reader = std::thread::spawn(move || {
             let (mut bytes, mut unread) = ([0; 4096], Vec::new());
@@ -155,7 +178,7 @@ impl Pty {
 
     pub fn resize(&mut self, rows: u16, cols: u16) -> &mut Self {
         // The stand-in for the user's terminal needs a few cells, though the program must not.
-        self.screen.lock().unwrap().screen_mut().set_size(rows.max(24), cols.max(80));
+        self.screen.lock().unwrap().screen_mut().set_size(side(rows.max(24)), side(cols.max(80)));
         self.master.resize(PtySize { rows, cols, ..PtySize::default() }).unwrap();
         self
     }
@@ -264,4 +287,36 @@ pub fn mutated(bytes: &[u8], dice: &mut Dice) -> Vec<u8> {
         _ => bytes[start] ^= 1 << dice.below(5),
     }
     bytes
+}
+
+/// The path of one of the small inputs in `tests/fixtures/cases`.
+pub fn case(name: &str) -> String {
+    format!("{}/tests/fixtures/cases/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The start that a file gives a model.
+pub fn start_of<M: Model>(path: impl AsRef<Path>) -> floe::Result<floe::Start> {
+    floe::Start::open(path, &[floe::AnyModel::of::<M>()?])
+}
+
+#[track_caller]
+pub fn assert_refused<T>(result: floe::Result<T>, cause: &str) {
+    let error = result.err().unwrap_or_else(|| panic!("accepted, instead of `{cause}`")).to_string();
+    assert!(error.contains(cause), "expected `{cause}`: {error}");
+}
+
+#[cfg(unix)]
+impl Folder {
+    /// Runs a shell script here, in which `floe` is the program.
+    pub fn sh(&self, script: &str) -> Ran {
+        let path = format!("{}:{}", Path::new(FLOE).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        ran(Command::new("sh").args(["-c", script]).env("PATH", path).current_dir(self.path()).output().unwrap())
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        let mut names: Vec<_> =
+            self.path().read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
 }

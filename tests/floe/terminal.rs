@@ -74,7 +74,7 @@ impl Model for Faulty {
 fn a_panic_gives_the_terminal_back_and_its_message_stays() {
     // The test runs itself on a pseudo-terminal, to be the faulty model's program there.
     if std::env::var_os("BE_THE_FAULTY_PROGRAM").is_some() {
-        floe::cli::main_with::<Faulty>(["faulty", "watch"]);
+        let _ = floe::cli::main_with::<Faulty>(["faulty", "watch"]);
         return;
     }
     let mut command = CommandBuilder::new(std::env::current_exe().unwrap());

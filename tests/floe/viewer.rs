@@ -87,7 +87,7 @@ fn changes_are_written_out_as_a_scenario_that_repeats_the_run() {
     pty.press(" ").shows("tick_limit").press("w").shows("written as sea-1-200.toml").press("s").shows("saved as");
     let (written, saved) =
         (folder.floe("run sea-1-200.toml --json").json(), folder.floe("run sea-1-200.save --ticks 0 --json").json());
-    assert_eq!((&written["digest"], &written["params"]["fish_spawn_rate"]), (&saved["digest"], &22.0.into()));
+    assert_eq!((&written["digest"], &written["events"][1]["set"]["fish_spawn_rate"]), (&saved["digest"], &22.into()));
     pty.press(&UP.repeat(3))
         .press(RIGHT)
         .shows("after a restart")

@@ -23,6 +23,7 @@ pub(crate) struct Pool {
     /// Until a user gives an actor a component of its own, there is one table and its rows are the seats.
     is_one_table: bool,
     was_cleared: bool,
+    pub(crate) bytes_an_actor: u64,
 }
 
 impl Grid {
@@ -54,6 +55,7 @@ impl Pool {
             archetypes_seen: 0,
             is_one_table: true,
             was_cleared: false,
+            bytes_an_actor: (140 + 2 * size_of::<C>() + 8 * C::outlines().len()) as u64,
         }
     }
 
@@ -67,7 +69,7 @@ impl Pool {
     }
 
     #[inline(always)]
-    pub(super) fn spawned(&self) -> usize {
+    pub(crate) fn spawned(&self) -> usize {
         self.entities.len()
     }
 

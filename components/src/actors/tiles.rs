@@ -9,10 +9,8 @@ use crate::{
     grid::{Area, Birth, Change, Names},
 };
 use bevy_ecs::change_detection::Tick;
-use std::sync::{
-    Arc, Mutex, MutexGuard, PoisonError, RwLock,
-    atomic::{AtomicUsize, Ordering},
-};
+use rayon::prelude::*;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 
 const SIDE: u32 = 256;
 /// A world of no more cells than this keeps its exact order.
@@ -163,32 +161,19 @@ impl<C: Components> Actors<'_, C> {
         seated: Group,
         give_turns: &(dyn Fn(&mut Actors<C>, &mut [Actor]) + Sync),
     ) -> Vec<Birth<C>> {
-        let threads = self.grid.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
-        let (tallies, next, births) = (self.grid.tallies(), AtomicUsize::new(0), Mutex::new(Vec::new()));
+        let (tallies, pool) = (self.grid.tallies(), self.grid.threads.clone());
         self.grid.lending_names(|grid, names| {
             let world = Shared::<C> { grid: RwLock::new(grid), columns: Mutex::new(&mut self.columns) };
-            let work = || {
-                let mut bench = Bench::<C>::new(&world, reach, names.clone());
-                while let Some((place, job)) =
-                    Some(next.fetch_add(1, Ordering::Relaxed)).and_then(|place| Some((place, jobs.get(place)?)))
-                {
-                    bench.copy(&world, job, seated, &tallies);
-                    let born = bench.play(job, give_turns);
-                    bench.hand_back(&world);
-                    lock(&births).push((place, born));
-                }
+            let play = |bench: &mut Bench<C>, job| {
+                bench.copy(&world, job, seated, &tallies);
+                let born = bench.play(job, give_turns);
+                bench.hand_back(&world);
+                born
             };
-            std::thread::scope(|scope| {
-                let others: Vec<_> = (1..threads.min(jobs.len())).map(|_| scope.spawn(work)).collect();
-                work();
-                others
-                    .into_iter()
-                    .for_each(|other| other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-            });
-        });
-        let mut births = std::mem::take(&mut *lock(&births));
-        births.sort_unstable_by_key(|(place, _)| *place);
-        births.into_iter().flat_map(|(_, born)| born).collect()
+            let all =
+                || jobs.par_iter().map_init(|| Bench::new(&world, reach, names.clone()), play).flatten_iter().collect();
+            pool.map_or_else(all, |pool| pool.install(all))
+        })
     }
 }
 

@@ -98,6 +98,7 @@ impl Grid {
             if self.is_tile() {
                 return self.add_in_tile(species, cell);
             }
+            self.check_memory();
             self.rosters[species.number()].find_free_slots(species, &mut self.seats);
         }
         let actor = self.rosters[species.number()].take_lowest(&mut self.seats);
@@ -107,10 +108,30 @@ impl Grid {
         actor
     }
 
+    /// Unwinds with an `OutOfMemory` if the world could not grow by another quarter.
+    fn check_memory(&mut self) {
+        if self.seats() > self.memory_checked {
+            let (next, each) = (self.seats() + self.seats() / 4, self.pool.bytes_an_actor);
+            let more = crate::memory::Memory::growing(next as u64 * each).less(self.pool.spawned() as u64 * each);
+            let checked = more.check(|| format!("growing past {} actors", self.living));
+            checked.unwrap_or_else(|error| std::panic::resume_unwind(Box::new(error)));
+            self.memory_checked = next;
+        }
+    }
+
+    /// What a world of this shape takes with this many actors.
+    #[doc(hidden)]
+    pub fn memory(&self, shape: Shape, actors: u64) -> crate::memory::Memory {
+        let a_cell = if shape.is_shared() { 9 * self.species.min(2) as u64 } else { 6 };
+        crate::memory::Memory::fixed(u64::from(shape.area()) * a_cell)
+            + crate::memory::Memory::growing(actors * self.pool.bytes_an_actor)
+    }
+
     /// How many of a species' lowest free slots lie in one block.
     #[inline(always)]
     pub(crate) fn free_in_one_block(&mut self, species: Species) -> usize {
         self.expect_whole("make a crowd of");
+        self.check_memory();
         self.rosters[species.number()].free_slots(species, &mut self.seats).len()
     }
 

@@ -31,6 +31,11 @@ struct SpeciesImage {
 }
 
 impl GridImage {
+    /// How many it holds, living or fallen.
+    pub fn actors(&self) -> u64 {
+        self.species.iter().map(|species| species.ids.len() as u64).sum()
+    }
+
     /// About how much memory it takes.
     pub fn bytes(&self) -> usize {
         self.species.iter().map(|species| 16 * species.ids.capacity()).sum()

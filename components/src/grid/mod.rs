@@ -78,7 +78,9 @@ pub struct Grid {
     seed: u64,
     clock: Clock,
     /// For worlds that are worked in tiles. `None` is all cores.
-    pub(crate) threads: Option<usize>,
+    pub(crate) threads: Option<std::sync::Arc<rayon::ThreadPool>>,
+    /// Memory is known to be there for this many seats.
+    memory_checked: usize,
     pub(crate) pool: crate::actors::Pool,
     /// The turn order of a phase, kept to save an allocation.
     pub(crate) turns: Vec<Actor>,
@@ -97,6 +99,7 @@ impl Grid {
             tile: None,
             indexed: AtomicU32::new(0),
             threads: None,
+            memory_checked: 1 << 16,
             seats: Seats::default(),
             species,
             rosters: std::array::from_fn(|_| Roster::new()),
@@ -256,7 +259,7 @@ impl Grid {
     /// Says how many threads may work on tiles. `Simulation` calls this.
     #[doc(hidden)]
     pub fn set_threads(&mut self, threads: usize) {
-        self.threads = Some(threads.max(1));
+        self.threads = rayon::ThreadPoolBuilder::new().num_threads(threads.max(1)).build().ok().map(Into::into);
     }
 
     /// Caps a species. `Simulation` calls this.

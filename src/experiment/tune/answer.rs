@@ -1,18 +1,10 @@
 //! What a search found: in a sentence, in a chart, as JSON and as a page.
 
-use super::{Goal, Question, fit::Estimate, search::Search};
+use super::{Estimate, Goal, Question, Verdict, search::Search};
 use crate::{
     Result,
-    engine::Legend,
-    experiment::{
-        Folder,
-        course::{self, Course},
-        page::Page,
-        plan::Manifest,
-        statistics::Tally,
-        summary::with_interval,
-    },
-    pictures::{Chart, Line, Point},
+    experiment::{Statistics, folder::Folder, manifest::Manifest, page::Page, statistics::Tally},
+    pictures::{Chart, Line},
     text,
 };
 use serde_json::{Value, json};
@@ -21,116 +13,133 @@ use serde_json::{Value, json};
 const BINS: f64 = 64.0;
 const CHART_WIDTH: u32 = 48;
 
-pub(crate) struct Answer {
+/// What a search found. It prints as `floe tune` does.
+pub struct Answer {
+    /// How many ranges meet the goals.
+    pub verdict: Verdict,
+    /// The lower and the upper edge of each, or `None` where it reaches the end of the search. Under an unclear verdict
+    /// there are none.
+    pub ranges: Vec<[Option<Edge>; 2]>,
+    /// How many runs were made.
+    pub runs: u64,
+    /// False if pairs of runs on one seed came out alike at every value tried.
+    pub has_effect: bool,
     question: Question,
     manifest: Manifest,
-    runs: u64,
-    /// Each range that meets every goal, with the goal that ends it either side.
-    ranges: Vec<[Option<(Estimate, Goal)>; 2]>,
+    /// Whether the goals clearly hold at the low end, and at the high.
+    clear_ends: [bool; 2],
+    /// Under an unclear verdict, the ranges that the means alone would give.
+    guesses: Vec<[Option<Edge>; 2]>,
     /// For each value tried, or group of close ones: the value, its runs, and each goal's mean and interval.
-    seen: Vec<(f64, u64, Vec<Point>)>,
-    portrait: Option<(String, String, Course)>,
+    seen: Vec<(f64, u64, Vec<Statistics>)>,
+}
+
+/// Where a goal starts or stops holding.
+#[derive(Clone, Debug)]
+pub struct Edge {
+    /// The parameter's value there.
+    pub at: Estimate,
+    /// The goal that fails beyond it.
+    pub goal: String,
+}
+
+fn pooled(points: &[(f64, Vec<Tally>)], goal: &Goal) -> Tally {
+    let mut pooled = Tally::default();
+    points.iter().for_each(|(_, tallies)| pooled.merge(&tallies[goal.column]));
+    pooled
 }
 
 impl Answer {
-    pub(super) fn new(search: &Search, manifest: &Manifest) -> Self {
-        let question = search.question;
+    pub(super) fn new(search: &Search, manifest: &Manifest, runs: u64, has_effect: bool) -> Self {
+        let (question, verdict) = (search.question, search.verdict());
+        let scale =
+            |goal: &Goal| manifest.scale(goal.column, &pooled(&search.points, goal)).share_if(search.is_share(goal));
+        let scales: Vec<_> = question.goals.iter().map(scale).collect();
         let bin = |value: f64| ((value - question.low) / (question.high - question.low) * BINS).round();
         let seen = search.points.chunk_by(|a, b| bin(a.0) == bin(b.0)).map(|points| {
             let runs: u64 = points.iter().map(|(_, tallies)| tallies[0].runs).sum();
             let x = points.iter().map(|(value, tallies)| value * tallies[0].runs as f64).sum::<f64>() / runs as f64;
-            let means = question.goals.iter().map(|goal| {
-                let mut pooled = Tally::default();
-                points.iter().for_each(|(_, tallies)| pooled.merge(&tallies[goal.column]));
-                Point { x, y: pooled.mean(), band: Some(pooled.interval(search.is_share(goal))) }
-            });
-            (x, runs, means.collect())
+            (
+                x,
+                runs,
+                question
+                    .goals
+                    .iter()
+                    .zip(&scales)
+                    .map(|(goal, &scale)| pooled(points, goal).statistics(scale))
+                    .collect(),
+            )
         });
-        let ends = |span: super::search::Span| {
-            span.map(|edge| edge.map(|edge| (search.shown(&edge), question.goals[edge.goal].clone())))
-        };
-        let ranges = search.spans().into_iter().map(ends).collect();
+        let shown = |edge| Edge { at: search.shown(&edge), goal: question.goals[edge.goal].to_string() };
+        let found = search.spans().into_iter().map(|span| span.map(|edge| edge.map(shown))).collect();
+        let (ranges, guesses) = if verdict == Verdict::Unclear { (Vec::new(), found) } else { (found, Vec::new()) };
+        let clear_ends = [question.low, question.high].map(|end| search.clearly_holds_at(question.rounded(end)));
         Self {
+            verdict,
+            ranges,
+            runs,
+            has_effect,
             question: question.clone(),
             manifest: manifest.clone(),
-            runs: search.runs,
-            ranges,
+            clear_ends,
+            guesses,
             seen: seen.collect(),
-            portrait: None,
         }
     }
 
+    /// Whether some values are known to meet the goals.
     pub fn is_met(&self) -> bool {
         !self.ranges.is_empty()
     }
 
-    fn bounds(&self, [from, to]: &[Option<(Estimate, Goal)>; 2]) -> (f64, f64) {
-        (
-            from.as_ref().map_or(self.question.low, |edge| edge.0.value),
-            to.as_ref().map_or(self.question.high, |edge| edge.0.value),
-        )
-    }
-
-    /// The middle of the range, if there is just one.
-    pub(super) fn middle(&self) -> Option<f64> {
-        let [range] = &self.ranges[..] else { return None };
-        let (low, high) = self.bounds(range);
-        Some(text::tidied((low + high) / 2.0, self.question.decimals()).clamp(low, high))
-    }
-
-    /// Adds the level and the swing of the phase plot's two metrics, from a tally of each metric for each run.
-    pub(super) fn portray(&mut self, value: f64, runs: &[Vec<Tally>], course: Course, legend: &Legend) {
-        let mut metrics = legend.phase.unwrap_or([0, 1]);
-        metrics.sort_unstable();
-        let levels = metrics.into_iter().filter(|&metric| metric < legend.metrics.len()).map(|metric| {
-            let mean = |of: fn(&Tally) -> f64| runs.iter().map(|run| of(&run[metric])).sum::<f64>() / runs.len() as f64;
+    /// What to know before reading the answer.
+    pub fn warnings(&self) -> Vec<String> {
+        let warning = || {
             format!(
-                "{} {} ± {}",
-                legend.metrics[metric],
-                text::rounded(mean(Tally::mean)),
-                text::rounded(mean(Tally::sd).max(0.0))
+                "`{}` changed no run: each seed tried at two of its values gave the same results.",
+                self.question.parameter
             )
-        });
-        let (label, levels) =
-            (format!("{}={value}", self.question.parameter), levels.collect::<Vec<_>>().join(" and "));
-        self.runs += runs.len() as u64;
-        self.portrait = Some((
-            format!("In the middle, at {value}, the level and swing (one standard deviation) are {levels}."),
-            label,
-            course,
-        ));
+        };
+        Vec::from_iter((!self.has_effect).then(warning))
+    }
+
+    fn bounds(&self, [from, to]: &[Option<Edge>; 2]) -> (f64, f64) {
+        (
+            from.as_ref().map_or(self.question.low, |edge| edge.at.value),
+            to.as_ref().map_or(self.question.high, |edge| edge.at.value),
+        )
     }
 
     fn sentences(&self) -> String {
         let Question { parameter, low, high, goals, .. } = &self.question;
         let (goals, decimals) =
             (goals.iter().map(Goal::to_string).collect::<Vec<_>>().join(" and "), self.question.decimals());
-        let span = |range| self.bounds(range);
-        let spans: Vec<_> = self
-            .ranges
-            .iter()
-            .map(span)
+        let spans = self.ranges.iter().chain(&self.guesses).map(|range| self.bounds(range));
+        let spans = spans
             .map(|(from, to)| format!("from {from:.decimals$} to {to:.decimals$}"))
-            .collect();
-        let mut lines = vec![match &spans[..] {
-            [] => format!("No {parameter} from {low} to {high} meets {goals}."),
-            [span] => format!("{parameter} {span} meets {goals}."),
-            _ => format!("What meets {goals} is not one range: it is {parameter} {}.", spans.join(", and ")),
-        }];
-        for (side, end) in self.ranges.iter().flat_map(|range| ["Below", "Above"].into_iter().zip(range)) {
+            .collect::<Vec<_>>()
+            .join(", and ");
+        let mut lines = self.warnings();
+        lines.push(match self.verdict {
+            Verdict::None => format!("No {parameter} from {low} to {high} meets {goals}."),
+            Verdict::OneRange => format!("{parameter} {spans} meets {goals}."),
+            Verdict::SeveralRanges => format!("What meets {goals} is not one range: it is {parameter} {spans}."),
+            Verdict::Unclear => format!(
+                "It is unclear which {parameter} from {low} to {high} meets {goals}, if any.\nAfter {} {}, and chance could explain that. Give more --runs, or a narrower range.",
+                text::counted(self.runs, "run"),
+                if spans.is_empty() { "none seems to".into() } else { format!("it seems to be {spans}") }
+            ),
+        });
+        for (side, end) in self.ranges.iter().flat_map(|range| range.iter().enumerate()) {
+            let last = [low, high][side];
             lines.push(match end {
-                Some((Estimate { value, low, high }, goal)) => {
-                    format!(
-                        "{side} {value:.decimals$} (95% interval {low:.decimals$} to {high:.decimals$}), {goal} fails."
-                    )
+                Some(Edge { at: Estimate { value, low, high }, goal }) => {
+                    format!("{} {value:.decimals$} (95% interval {low:.decimals$} to {high:.decimals$}), {goal} fails.", ["Below", "Above"][side])
                 }
-                None => format!(
-                    "The goals still hold at {}, where the search ends.",
-                    if side == "Below" { low } else { high }
-                ),
+                None if self.clear_ends[side] => format!("The goals still hold at {last}, where the search ends."),
+                None => format!("No goal was found to fail as far as {last}, where the search ends, but the runs there leave it open."),
             });
         }
-        lines.extend(self.portrait.iter().map(|portrait| portrait.0.clone()));
         lines.join("\n")
     }
 
@@ -139,9 +148,7 @@ impl Answer {
             .into_iter()
             .chain(self.question.goals.iter().map(Goal::to_string));
         let rows = self.seen.iter().map(|(value, runs, means)| {
-            let means = means
-                .iter()
-                .map(|mean| mean.band.map(|(low, high)| with_interval([mean.y, 0.0, low, high])).unwrap_or_default());
+            let means = means.iter().map(Statistics::to_string);
             [text::tidied(*value, self.question.decimals()).to_string(), runs.to_string()]
                 .into_iter()
                 .chain(means)
@@ -151,13 +158,13 @@ impl Answer {
     }
 
     /// The sentences and a small chart, and all that was seen if that is no single range.
-    pub fn text(&self) -> String {
+    fn text(&self) -> String {
         let Question { parameter, low, high, .. } = self.question;
         let values =
             || (0..CHART_WIDTH).map(|column| low + (high - low) * f64::from(column) / f64::from(CHART_WIDTH - 1));
         let mut rows = Vec::new();
         for (number, goal) in self.question.goals.iter().enumerate() {
-            let means = || self.seen.iter().map(|seen| seen.2[number]);
+            let means = || self.seen.iter().map(|seen| seen.2[number].point(seen.0));
             let (least, most) =
                 means().fold((f64::MAX, f64::MIN), |(least, most), mean| (least.min(mean.y), most.max(mean.y)));
             let nearest = |value: f64| {
@@ -180,7 +187,9 @@ impl Answer {
                 .map(|range| self.bounds(range))
                 .any(|(from, to)| (from - slack..=to + slack).contains(&value))
         };
-        rows.push(vec!["goals met".into(), values().map(|value| if is_met(value) { '━' } else { '·' }).collect()]);
+        if self.verdict != Verdict::Unclear {
+            rows.push(vec!["goals met".into(), values().map(|value| if is_met(value) { '━' } else { '·' }).collect()]);
+        }
         rows.push(vec![
             parameter.into(),
             format!("{low:<half$}{high:>half$}", half = CHART_WIDTH as usize / 2),
@@ -191,21 +200,26 @@ impl Answer {
         format!("{}\n\n{}{seen}", self.sentences(), text::table(&rows, &[]))
     }
 
+    /// What `floe tune --json` prints.
     pub fn json(&self) -> Value {
-        let edge = |edge: &Option<(Estimate, Goal)>| {
-            edge.as_ref().map(|(Estimate { value, low, high }, goal)| {
-                json!({ "value": text::json_number(*value), "interval": ([*low, *high].map(text::json_number)), "goal": goal.to_string() })
+        let edge = |edge: &Option<Edge>| {
+            edge.as_ref().map(|Edge { at: Estimate { value, low, high }, goal }| {
+                json!({ "value": text::json_number(*value), "interval": ([*low, *high].map(text::json_number)), "goal": goal })
             })
         };
         json!({
+            "no_effect": Vec::from_iter((!self.has_effect).then_some(self.question.parameter)),
             "model": self.manifest.design.model(),
             "parameter": self.question.parameter,
             "goals": self.question.goals.iter().map(Goal::to_string).collect::<Value>(),
             "runs": self.runs,
-            "verdict": (["none", "one_range", "several_ranges"][self.ranges.len().min(2)]),
+            "verdict": self.verdict.name(),
             "lowest": self.ranges.first().and_then(|range| edge(&range[0])),
             "highest": self.ranges.last().and_then(|range| edge(&range[1])),
             "ranges": self.ranges.iter().map(|[from, to]| json!({ "lowest": edge(from), "highest": edge(to) })).collect::<Value>(),
+            "searched": self.question.axis().values,
+            "seed": self.manifest.design.seed,
+            "world": self.manifest.design.world,
         })
     }
 
@@ -219,7 +233,7 @@ impl Answer {
         );
         page.figures(self.question.goals.iter().enumerate().map(|(number, goal)| {
             let ((title, colour), points) =
-                (manifest.describe(goal.column), self.seen.iter().map(|seen| seen.2[number]).collect());
+                (manifest.describe(goal.column), self.seen.iter().map(|seen| seen.2[number].point(seen.0)).collect());
             let (lines, level) =
                 (vec![Line { name: goal.name.clone(), colour, points }], Some((goal.level, goal.to_string())));
             let chart = Chart {
@@ -233,13 +247,12 @@ impl Answer {
             (format!("goal-{}", number + 1), chart.svg())
         }))?;
         page.table(&self.table());
-        if let Some((_, label, course)) = &self.portrait {
-            page.section(
-                "Over time",
-                "In the middle of the range: the mean over the runs still going, with its 95% interval.",
-            );
-            page.figures(course::figures(manifest, &[(label.clone(), course.clone())]))?;
-        }
         page.finish(manifest)
+    }
+}
+
+impl std::fmt::Display for Answer {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(&self.text())
     }
 }

@@ -11,9 +11,12 @@ const CANDIDATES: u32 = 150;
 
 /// A place and its 95% interval.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Estimate {
+pub struct Estimate {
+    /// The best guess.
     pub value: f64,
+    /// The interval's lower end.
     pub low: f64,
+    /// Its upper end.
     pub high: f64,
 }
 

@@ -4,7 +4,7 @@ use crate::{AnyModel, Error, Result, text};
 use std::fmt;
 
 #[derive(Clone)]
-pub(crate) struct Goal {
+pub(super) struct Goal {
     pub name: String,
     /// Its place among a run's numbers.
     pub column: usize,

@@ -1,164 +1,181 @@
 //! Finding the values of one parameter that meet goals.
 
 mod answer;
+mod evidence;
 mod fit;
 mod goal;
+mod question;
 mod search;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use answer::Answer;
-pub(crate) use goal::Goal;
-pub(crate) use search::Question;
+pub use answer::{Answer, Edge};
+pub use evidence::Verdict;
+pub use fit::Estimate;
 
 use super::{
-    Axis, Folder, OnProgress, Plan, axis,
-    course::{self, Course},
-    folder::TUNE,
-    plan::{lead, push_run, push_whole, run_one},
+    Row,
+    folder::{Folder, TUNE},
+    plan::{Plan, run_one},
     pool,
-    statistics::Tally,
+    tables::{is_close, write_result},
 };
-use crate::{Error, Result, scenario::Start, text};
+use crate::{Error, Progress, Result, Start, files::Lock, table::Writer, text};
+use goal::Goal;
+use question::Question;
+use rayon::ThreadPool;
 use search::Search;
+use serde_json::{Value, json};
+use std::{ops::RangeInclusive, path::Path};
 
-/// The runs that describe life inside the range.
-const PORTRAIT: u64 = 20;
+/// The pairs of runs that must come out alike before the parameter is said to change nothing.
+const PAIRS: u32 = 16;
 
-impl Question {
-    /// What is left out is the model's own question.
-    pub fn new(
-        start: &Start,
-        vary: Option<&str>,
-        goals: &[String],
-        within: Option<f64>,
-        most_runs: u64,
-    ) -> Result<Self> {
-        let (model, own) = (start.model(), start.model().0.question.as_ref());
-        let unasked = |flag| Error::Invalid(format!("`{}` has no question of its own: give {flag}", model.name()));
-        let typed = vary
-            .or(own.map(|own| own.vary))
-            .ok_or_else(|| unasked("--vary NAME=A..B and --goal \"METRIC>=NUMBER\""))?;
-        let (parameter, range) = axis::split(typed, start)?;
-        if range.contains(':') {
-            return Err(axis::refusal(typed, "a search chooses its own values, so give no step"));
-        }
-        let (low, high) = axis::ends(typed, range, parameter, start)?;
-        if low == high {
-            return Err(axis::refusal(typed, "a search needs two different ends"));
-        }
-        let goals: Vec<&str> = match goals {
-            [] => own.ok_or_else(|| unasked("--goal \"METRIC>=NUMBER\""))?.goals.clone(),
-            goals => goals.iter().map(String::as_str).collect(),
-        };
-        let goals = goals.into_iter().map(|goal| Goal::parse(goal, model)).collect::<Result<_>>()?;
-        let (is_whole, within) =
-            (!start.settings.spec(parameter)?.default.is_f64(), within.unwrap_or((high - low) / 400.0));
-        if !(within.is_finite() && within > 0.0) {
-            return Err(Error::invalid("--within must be a number above 0"));
-        }
-        Ok(Self { parameter, low, high, is_whole, goals, within, most_runs: most_runs - PORTRAIT })
-    }
-
-    pub fn axis(&self) -> Axis {
-        Axis { name: self.parameter.into(), values: [self.low, self.high].map(text::json_number).into() }
-    }
+/// A search for the values of one parameter at which the means over runs meet goals.
+///
+/// ```
+/// use floe::{AnyModel, Start, experiment::{Tune, Verdict}, sea::Sea};
+///
+/// let mut start = Start::of(&AnyModel::of::<Sea>()?);
+/// start.ticks = Some(20);
+/// let tune = Tune { vary: Some("whales=0..9".into()), goals: vec!["kills<=0".into()], ..Tune::new(start) };
+/// let answer = tune.run(None, &())?;
+/// assert_eq!(answer.verdict, Verdict::OneRange);
+/// assert_eq!(answer.ranges[0][1].as_ref().map(|edge| edge.at.value), Some(0.0));
+/// # Ok::<(), floe::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Tune {
+    /// How each run starts, apart from the parameter.
+    pub start: Start,
+    /// `NAME=A..B`, or the model's own.
+    pub vary: Option<String>,
+    /// Such as `survived>=0.95`. With none, the model's own.
+    pub goals: Vec<String>,
+    /// The most runs to make, within [`Tune::RUNS`].
+    pub runs: u64,
+    /// An edge is known well enough when its interval reaches this far either side. With none, a 400th of the range.
+    pub within: Option<f64>,
+    /// For a report: what repeats the search.
+    pub command: String,
 }
 
-/// What runs leave behind.
-#[derive(Default)]
-struct Results {
-    rows: Vec<u8>,
-    numbers: Vec<Vec<f64>>,
-    /// Of followed runs: the metrics at sampled ticks, and a tally of each over all ticks.
-    samples: Vec<(u64, Vec<f64>)>,
-    swings: Vec<Vec<Tally>>,
+impl Tune {
+    /// The budgets of runs that a search can have.
+    pub const RUNS: RangeInclusive<u64> = 200..=1_000_000;
+
+    /// The model's own question, in 2,000 runs.
+    pub fn new(start: Start) -> Self {
+        Self { start, vary: None, goals: Vec::new(), runs: 2000, within: None, command: String::new() }
+    }
+
+    /// Searches. A folder gets the runs that are finished, whatever becomes of the search, and then the report.
+    pub fn run(&self, folder: Option<&Path>, progress: &dyn Progress) -> Result<Answer> {
+        let mut question = Question::new(self)?;
+        let plan = Plan::new(&self.start, vec![question.axis()], self.runs, &self.command)?;
+        let mut runs = Runs { threads: plan.prepare()?, plan: &plan, progress, rows: Vec::new() };
+        let goals: Value = question.goals.iter().map(Goal::to_string).collect();
+        let design =
+            json!({ "design": plan.manifest.design, "goals": goals, "runs": self.runs, "within": question.within });
+        let kept = folder.map(|path| Kept::open(Folder(path.into()), design)).transpose()?;
+        let answer = runs.has_effect(&question).and_then(|has_effect| {
+            question.most_runs -= runs.rows.len() as u64;
+            let search = Search::run(&question, &mut |values| {
+                // Every run has the next seed, so that no two share their luck.
+                let seeds = plan.manifest.design.seed + runs.rows.len() as u64..;
+                runs.make(values.iter().copied().zip(seeds).collect())
+            })?;
+            Ok(Answer::new(&search, &plan.manifest, runs.rows.len() as u64, has_effect))
+        });
+        kept.iter().try_for_each(|kept| kept.write(&runs, answer.as_ref().ok()))?;
+        answer
+    }
 }
 
 struct Runs<'a> {
     plan: &'a Plan,
-    question: &'a Question,
-    threads: usize,
-    progress: OnProgress<'a>,
-    done: u64,
-    rows: Vec<u8>,
+    threads: ThreadPool,
+    progress: &'a dyn Progress,
+    /// Each with its value of the parameter.
+    rows: Vec<(f64, Row)>,
 }
 
 impl Runs<'_> {
-    /// Every run has the next seed, so that no two share their luck.
-    fn make(&mut self, values: &[f64], follows: bool) -> Result<Results> {
-        let (plan, name, first_seed) = (self.plan, self.question.parameter, self.plan.manifest.design.seed + self.done);
-        let new_worker = || {
-            let mut simulation = plan.start.blank()?;
-            Ok(move |nth: u64, results: &mut Results| {
-                let (value, seed) = (text::json_number(values[nth as usize]), first_seed + nth);
-                let (start, mut swing) =
-                    (plan.start_with([(name, &value)])?, vec![Tally::default(); plan.manifest.described.len()]);
-                let outcome = run_one(
-                    &start,
-                    &mut simulation,
-                    seed,
-                    || format!("{name}={value}"),
-                    |simulation, _| {
-                        if follows {
-                            swing.iter_mut().zip(simulation.metrics()).for_each(|(tally, value)| tally.add(value));
-                            let is_sampled = course::is_sampled(simulation.tick() - start.first_tick());
-                            results
-                                .samples
-                                .extend(is_sampled.then(|| (simulation.tick(), simulation.metrics().collect())));
-                        }
-                        Ok(())
-                    },
-                )?;
-                results.rows.extend(lead([&value]));
-                push_whole(&mut results.rows, seed);
-                push_run(&mut results.rows, outcome, &simulation);
-                results.numbers.push(simulation.quantities().collect());
-                results.swings.push(swing);
-                Ok(())
-            })
+    /// Makes a run for each value and seed, and returns their numbers.
+    fn make(&mut self, wanted: Vec<(f64, u64)>) -> Result<Vec<Vec<f64>>> {
+        let Self { plan, progress, ref mut rows, .. } = *self;
+        let (name, before) = (&*plan.manifest.design.vary[0].name, rows.len());
+        let work = |simulation: &mut _, nth: u64, batch: &mut Vec<_>| {
+            let (value, seed) = wanted[nth as usize];
+            let start = plan.start.with([(name, &text::json_number(value))])?;
+            run_one(&start, simulation, seed, progress, || format!("{name}={value}"), |_, _| Ok(()))
+                .map(|row| batch.push((value, row)))
         };
-        let mut all = Results::default();
-        pool::in_order(0..values.len() as u64, self.threads, new_worker, Results::default, |batch, _| {
-            self.done += batch.numbers.len() as u64;
-            (self.progress)(self.done, self.question.most_runs + PORTRAIT);
-            self.rows.extend(batch.rows);
-            all.numbers.extend(batch.numbers);
-            all.samples.extend(batch.samples);
-            all.swings.extend(batch.swings);
+        pool::in_order(&self.threads, 0..wanted.len() as u64, Vec::new, work, |batch, _| {
+            rows.extend(batch);
+            progress.report(rows.len() as u64, plan.manifest.runs);
             Ok(())
         })?;
-        Ok(all)
+        Ok(rows[before..].iter().map(|(_, row)| row.numbers.clone()).collect())
+    }
+
+    /// Whether the parameter changes a run, by pairs on one seed: the low end against values across the range.
+    fn has_effect(&mut self, question: &Question) -> Result<bool> {
+        for pair in 0..PAIRS {
+            let (seed, value) = (
+                self.plan.manifest.design.seed + u64::from(pair),
+                question.along(1.0 - f64::from(pair) / f64::from(PAIRS)),
+            );
+            let numbers = self
+                .make(vec![(question.low, seed), (if value > question.low { value } else { question.high }, seed)])?;
+            if !numbers[0].iter().copied().zip(numbers[1].iter().copied()).all(is_close) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }
 
-/// The runs that are finished are kept in the folder, whatever becomes of the search.
-pub(crate) fn tune(
-    plan: &Plan,
-    question: &Question,
-    folder: Option<&Folder>,
-    threads: usize,
-    progress: OnProgress,
-) -> Result<Answer> {
-    plan.check_combinations()?;
-    let _lock = folder.map(|folder| folder.claim(TUNE)).transpose()?;
-    let mut runs = Runs { plan, question, threads, progress, done: 0, rows: plan.manifest.design.runs_header().into() };
-    let mut answer = || {
-        let search = Search::run(question, &mut |values| Ok(runs.make(values, false)?.numbers))?;
-        let mut answer = Answer::new(&search, &plan.manifest);
-        if let Some(middle) = answer.middle() {
-            let (results, mut course) = (runs.make(&[middle; PORTRAIT as usize], true)?, Course::default());
-            results.samples.iter().for_each(|(tick, metrics)| course.note(*tick, metrics));
-            answer.portray(middle, &results.swings, course, &plan.start.model().0.legend);
+/// A search's folder. Only the same search may write it again, and then only to add to it.
+struct Kept {
+    folder: Folder,
+    marker: Lock,
+    design: Value,
+}
+
+impl Kept {
+    fn open(folder: Folder, design: Value) -> Result<Self> {
+        let marker = folder.claim(TUNE, Lock::take)?;
+        if marker.path.exists() {
+            let kept = &folder.read_json(TUNE)?["asked"];
+            kept.is_object()
+                .ok_or_else(|| folder.refusal("it holds the results of an earlier search: choose another --out"))?;
+            folder.expect_same(kept, &design)?;
         }
-        Ok(answer)
-    };
-    let answer = answer();
-    if let Some(folder) = folder {
-        folder.write_derived(TUNE, &format!("{:#}\n", answer.as_ref().map(Answer::json).unwrap_or_default()))?;
-        folder.write("runs.csv", |file| Ok(file.write_all(&runs.rows)))?;
-        folder.clear_report()?;
-        answer.iter().try_for_each(|answer| answer.write_page(folder))?;
+        Ok(Self { folder, marker, design })
     }
-    answer
+
+    fn write(&self, runs: &Runs, answer: Option<&Answer>) -> Result<()> {
+        let (path, mut table) = (self.folder.0.join("runs.csv"), Writer::new(Vec::new()));
+        let mut write = || {
+            table.header(runs.plan.manifest.design.runs_header())?;
+            runs.rows
+                .iter()
+                .try_for_each(|(value, row)| table.number(*value).and_then(|()| write_result(&mut table, row)))
+        };
+        let rows = write().and_then(|()| table.into_inner()).map_err(Error::writing(&path))?;
+        let earlier = if path.exists() { std::fs::read(&path).map_err(Error::reading(&path))? } else { Vec::new() };
+        if answer.is_none() && earlier.starts_with(&rows) {
+            return Ok(());
+        } else if !rows.starts_with(&earlier) {
+            return Err(self.folder.refusal(
+                "this build gives other runs than those there, which are left as they are: choose another --out",
+            ));
+        }
+        let mut kept = answer.map_or(json!({}), Answer::json);
+        kept["asked"] = self.design.clone();
+        self.marker.replace(|file| writeln!(file, "{kept:#}").map_err(Error::writing(&self.marker.path)))?;
+        Lock::take(&path)?.replace(|file| file.write_all(&rows).map_err(Error::writing(&path)))?;
+        answer.iter().try_for_each(|answer| answer.write_page(&self.folder))
+    }
 }

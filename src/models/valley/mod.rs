@@ -18,12 +18,19 @@ impl Model for Valley {
         model.species(PROTRUSION, "protrusion", '*').colour(Colour::Grey);
         model.species(PLAYER, "player", '@').colour(Colour::Green).remains('X');
         model.input::<Orders>();
+        model.input_schema(serde_json::json!({
+            "type": "object",
+            "additionalProperties": false,
+            "properties": { "move": { "enum": Move::ALL }, "throw": { "enum": Throw::ALL }, "noticed": { "type": "boolean" } },
+        }));
         model.resource::<Turn>();
         model.systems((move_player, throw_fish, move_penguins).chain());
         model.metric("penguins", "Penguins left.", |valley| valley.count(PENGUINS));
         model.metric("won", "1 once the game is won.", is_won);
         model.ending("lost", |valley| valley.count(PLAYER) == 0 && valley.remains(PLAYER).next().is_some());
         model.ending("won", is_won);
+        model.meant_to_end();
+        model.population_params(&["penguins", "protrusion_density"]);
     }
 
     fn shape(&self) -> Shape {
@@ -34,15 +41,13 @@ impl Model for Valley {
         (if PENGUINS.contains(species) { Health::new(self.penguin_health) } else { Health::FULL },)
     }
 
+    fn starting_actors(&self) -> u64 {
+        u64::from(self.protrusions()) + u64::from(self.penguins) + 1
+    }
+
     fn check(&self) -> Result<(), String> {
-        let (total, limit) = (u64::from(self.protrusions()) + u64::from(self.penguins) + 1, Grid::MAX_ACTORS);
-        if self.penguins > 0 && self.shape().area() == 1 {
-            Err("a valley of one cell has no room for a penguin beside the player".into())
-        } else if total > limit.into() {
-            Err(format!("the valley would hold {total} actors, more than the limit of {limit}"))
-        } else {
-            Ok(())
-        }
+        let has_room = self.penguins == 0 || self.shape().area() > 1;
+        has_room.ok_or_else(|| "a valley of one cell has no room for a penguin beside the player".into())
     }
 
     fn populate(&self, valley: &mut Setup<Self>) -> Result<()> {

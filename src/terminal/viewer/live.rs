@@ -83,7 +83,7 @@ impl Live {
     /// A change to the past makes another future, so the old one is forgotten.
     fn set(&mut self, name: &'static str, value: &serde_json::Value) -> Result<String> {
         let mut next_start = self.next_start.clone();
-        next_start.set(name, value)?;
+        next_start.give(name, value)?;
         let (value, tick) = (next_start.settings.get(name)?.clone(), self.simulation.tick());
         let mut notice = format!("{name} = {} after a restart: press r", text::bare(&value));
         if next_start.settings.spec(name)?.live {
@@ -97,15 +97,16 @@ impl Live {
             self.history.forget_after(tick);
             self.furthest = self.position();
             self.trace.cut_after(self.furthest);
+        } else {
+            next_start.expect_effect(name)?;
         }
         self.next_start = next_start;
         Ok(notice)
     }
 
     fn restart(&mut self, seed: Option<u64>) -> Result<String> {
-        let mut start = Start { seed: seed.or(self.start.seed), ..self.next_start.clone() };
-        start.settle()?;
-        let simulation = start.simulation()?;
+        let start = Start { seed: seed.or(self.start.seed), ..self.next_start.clone() };
+        let (start, simulation) = start.settled_simulation(false)?;
         *self = Self::new(start, simulation, std::mem::take(&mut self.outputs), Vec::new())?;
         Ok(format!("restarted with seed {}", self.simulation.grid().seed()))
     }
@@ -113,11 +114,12 @@ impl Live {
     /// A scenario of the run up to now, changes included.
     fn write_scenario(&self) -> Result<String> {
         let mut start = Start { ticks: Some(self.position()), ..self.start.clone() };
-        start.events.extend(self.changes.iter().filter(|event| event.tick <= self.simulation.tick()).cloned());
+        std::sync::Arc::make_mut(&mut start.events)
+            .extend(self.changes.iter().filter(|event| event.tick <= self.simulation.tick()).cloned());
         if let Some((path, snapshot)) = &mut start.save {
             // The save that the run began with may be replaced, so the scenario gets a copy.
             *path = unused_name(&self.simulation, "start.save");
-            snapshot.write(path)?;
+            snapshot.save(path)?;
         }
         let (path, scenario) = (unused_name(&self.simulation, "toml"), start.to_toml()?);
         let scenario = format!("# `run` gives the digest {}.\n{scenario}", self.simulation.digest());
@@ -185,7 +187,7 @@ impl Source for Live {
     fn advance(&mut self) -> Result<()> {
         let step = self.script.iter().find(|step| step.last_tick > self.simulation.tick());
         step.iter().flat_map(|step| &step.input).for_each(|input| self.simulation.give(input));
-        self.simulation.step();
+        self.simulation.try_step()?;
         self.make_changes()?;
         self.note()
     }

@@ -35,8 +35,8 @@ params! {
         whales_eat_out: bool = false, live;
         /// Turns go by slot, or are shuffled afresh for each species in each tick.
         turn_order: Order = Order::Fixed, live;
-        /// Keeps that order across a sea of more than 512 × 512 cells, instead of tile by tile on all cores.
-        exact_order: bool = false, live;
+        /// If false, a sea of more than 512 × 512 cells is worked in tiles on all cores, and has a few penguins fewer.
+        exact_order: bool = true, live;
         /// Multiplies each side by k, and the starting numbers, maxima and spawn rate by k².
         scale: u32 = 1, in 1..=Shape::MAX_SIDE;
     }
