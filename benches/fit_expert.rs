@@ -1,4 +1,4 @@
-//! Fits the weights of the valley expert's hunches, and prints them: `cargo bench --bench fit_expert`.
+//! Fits the weights of the valley expert's heuristic, and prints them: `cargo bench --bench fit_expert`.
 //!
 //! An evolution strategy on the logarithms of the weights, over default games dealt from seeds of 2^40 and up.
 
@@ -30,7 +30,7 @@ fn main() -> floe::Result<()> {
         let games = (PAIRS * DEALS) as f32;
         let rate = 30.0 * (1.0 - generation as f32 / GENERATIONS as f32) / games;
         weights.0.iter_mut().zip(slope).for_each(|(weight, slope)| *weight *= (rate * slope).exp());
-        println!("{generation}: hunches win {:.3} with {:.4?}", won / games, weights.0);
+        println!("{generation}: the heuristic wins {:.3} with {:.4?}", won / games, weights.0);
     }
     Ok(())
 }

@@ -45,7 +45,7 @@ impl Model for WolfSheep {
         };
         model.layer("grass", sow).tint(Colour::Green, |ticks| ticks == 0);
         model.population_params(&["sheep", "wolves"]);
-        model.systems((move_sheep, move_wolves, grow_grass).chain());
+        model.phases((move_sheep, move_wolves, grow_grass));
         model.metric("sheep", "Sheep alive.", |field| field.count(SHEEP));
         model.metric("wolves", "Wolves alive.", |field| field.count(WOLF));
         model.metric("grass", "Cells with grass.", |field| field.resource::<Bare>().count(|ticks| ticks == 0));
@@ -61,39 +61,45 @@ impl Model for WolfSheep {
     }
 }
 
-type Field<'a> = Actors<'a, (Energy,)>;
-
 fn move_sheep(mut field: Stage<(Energy,)>, mut bare: ResMut<Bare>, rules: Res<WolfSheep>) {
-    let (bare, regrowth) = (&mut *bare, rules.regrowth);
-    let graze = |_: &mut Field, cell| {
-        let has_grass = bare[cell] == 0;
-        bare[cell] += u16::from(has_grass) * (regrowth + 1);
-        u32::from(has_grass) * SHEEP_MEAL
-    };
-    field.act(|field| live(field, SHEEP, graze, rules.sheep_breed));
+    field.each(SHEEP, Order::Shuffled, |field, sheep| {
+        let cell = wander(field, sheep);
+        if bare[cell] == 0 {
+            bare[cell] = rules.regrowth + 1;
+            field.get_mut::<Energy>(sheep).0 += f64::from(SHEEP_MEAL);
+        }
+        starve_or_breed(field, sheep, rules.sheep_breed);
+    });
 }
 
 fn move_wolves(mut field: Stage<(Energy,)>, rules: Res<WolfSheep>) {
-    let hunt = |field: &mut Field, cell| field.eat_on(cell, SHEEP).map_or(0, |_| WOLF_MEAL);
-    field.act(|field| live(field, WOLF, hunt, rules.wolf_breed));
+    field.each(WOLF, Order::Shuffled, |field, wolf| {
+        let cell = wander(field, wolf);
+        if field.eat_on(cell, SHEEP).is_some() {
+            field.get_mut::<Energy>(wolf).0 += f64::from(WOLF_MEAL);
+        }
+        starve_or_breed(field, wolf, rules.wolf_breed);
+    });
 }
 
 fn grow_grass(mut bare: ResMut<Bare>) {
     bare.map(|ticks| ticks.saturating_sub(1));
 }
 
-/// A kind moves, eats, starves and breeds. Animals are never in each other's way, so order matters only to who eats.
-fn live(field: &mut Field, kind: Species, mut eat: impl FnMut(&mut Field, Cell) -> u32, breed: f64) {
-    field.shift_each(kind, &Offset::EIGHT);
-    field.each(kind, Order::Shuffled, |field, animal| {
-        let meal = eat(field, field.cell(animal));
-        field.get_mut::<Energy>(animal).0 += f64::from(meal) - 1.0;
-    });
-    field.each_where(kind, |Energy(energy)| *energy < 0.0, Order::Fixed, |field, starved| field.remove(starved));
-    field.each_by_chance(kind, breed, Order::Fixed, |field, parent| {
-        field.get_mut::<Energy>(parent).0 /= 2.0;
-        field.spawn_copy(parent);
-    });
+/// A random step, which costs 1 energy. Returns where it leads.
+fn wander(field: &mut Actors<(Energy,)>, animal: Actor) -> Cell {
+    let step = field.dice().pick(&Offset::EIGHT);
+    field.get_mut::<Energy>(animal).0 -= 1.0;
+    field.shift(animal, step)
+}
+
+fn starve_or_breed(field: &mut Actors<(Energy,)>, animal: Actor, breed: f64) {
+    if field.get::<Energy>(animal).0 < 0.0 {
+        field.remove(animal);
+    } else if field.dice().chance(breed) {
+        field.get_mut::<Energy>(animal).0 /= 2.0;
+        field.spawn_copy(animal);
+    }
 }
 
 fn main() -> ExitCode {

@@ -13,6 +13,7 @@
 
 #[cfg(feature = "cli")]
 pub mod cli;
+pub mod dynamic;
 mod engine;
 mod error;
 #[cfg(feature = "experiments")]

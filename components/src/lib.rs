@@ -1,28 +1,19 @@
-//! What Floe's worlds are made of: the components of an actor, the grid that indexes them, the dice, and the verbs
-//! through which rules change all three. Use it through the `floe` crate.
+//! What Floe's worlds are made of, and the verbs through which rules change them. Use it through the `floe` crate.
+//!
+//! Each folder uses only those before it: `support`, `values`, `population`, `space`, `verbs`, `tiles`.
 
-mod actors;
-mod body;
-mod cell;
-mod decimal;
-mod dice;
-mod grid;
-mod layer;
-pub mod memory;
-pub mod params;
-mod prefetch;
-#[doc(hidden)]
-pub mod reflect;
-mod shape;
-mod species;
+pub mod host;
+mod population;
+mod space;
+mod support;
+mod tiles;
+mod values;
+mod verbs;
 
-pub use actors::{Actors, Aim, Components, Order, PlaceError, Reach, Stage, Walk, Walked};
-pub use body::{Alive, Health, Position};
-pub use cell::{Cell, Offset};
-pub use decimal::Decimal;
-pub use dice::Dice;
-pub use grid::{Actor, ActorId, Clock, Grid, GridImage};
-pub use layer::{Layer, Neighbours};
-use prefetch::{prefetch, with_ahead};
-pub use shape::{Neighbourhood, Shape, Sight};
-pub use species::{Group, Species};
+pub use population::{Actor, ActorId, Components};
+pub use space::{Layer, Neighbours};
+pub use support::memory;
+pub use values::{
+    Alive, Cell, Decimal, Dice, Group, Health, Neighbourhood, Offset, Position, Shape, Sight, Species, params, reflect,
+};
+pub use verbs::{Actors, Aim, Grid, Order, PlaceError, Reach, Stage, Walk, Walked};

@@ -10,7 +10,7 @@ mod test;
 mod watch;
 mod world;
 
-use crate::{AnyModel, Error, Model, Result, sea::Sea, terminal::signals, text, valley::Valley};
+use crate::{AnyModel, Error, Model, Result, terminal::signals, text};
 use args::{Cli, Command};
 use clap::{CommandFactory, FromArgMatches};
 use std::{
@@ -26,17 +26,12 @@ pub fn main<M: Model>() -> ExitCode {
 
 /// As [`main`], with these arguments. The first is the program's name.
 pub fn main_with<M: Model>(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-    // The examples are of Floe's own worlds.
-    let command = Cli::command().name(M::NAME).about(M::ABOUT).mut_subcommands(|command| command.after_help(None));
-    let command = command.mut_subcommand("play", |play| play.hide(true));
-    exit_code(AnyModel::of::<M>().and_then(|model| execute(command, arguments, &[model])))
+    exit_code(AnyModel::of::<M>().and_then(|model| execute(&[model], arguments)))
 }
 
-/// The `floe` program.
-#[doc(hidden)]
-pub fn floe() -> ExitCode {
-    let models = [AnyModel::of::<Sea>(), AnyModel::of::<Valley>()].into_iter().collect::<Result<Vec<_>>>();
-    exit_code(models.and_then(|models| execute(Cli::command(), std::env::args_os(), &models)))
+/// The same for models of any kind. With one, the program is named after it and `WORLD` may be left out.
+pub fn main_of(models: Result<Vec<AnyModel>>, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
+    exit_code(models.and_then(|models| execute(&models, arguments)))
 }
 
 /// Whether a command that ran to its end found what it was asked to.
@@ -46,11 +41,19 @@ enum Status {
     Failed,
 }
 
-fn execute(
-    command: clap::Command,
-    arguments: impl IntoIterator<Item = impl Into<OsString>>,
-    models: &[AnyModel],
-) -> Result<Status> {
+fn execute(models: &[AnyModel], arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Status> {
+    let command = match models {
+        [] => return Err(Error::invalid("a program needs a model")),
+        // The examples are of Floe's own worlds.
+        [model] => {
+            let command = Cli::command()
+                .name(model.name())
+                .about(model.0.about)
+                .mut_subcommands(|command| command.after_help(None));
+            command.mut_subcommand("play", |play| play.hide(true))
+        }
+        _ => Cli::command(),
+    };
     let arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
     let matches = command.clone().get_matches_from(&arguments);
     let typed: Vec<_> = arguments.iter().map(|word| word.to_string_lossy()).collect();

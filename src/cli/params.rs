@@ -45,7 +45,7 @@ fn describe(model: &AnyModel) -> String {
         section(&[if model.species.is_empty() { "VALUE" } else { "SPECIES" }, "GLYPH"], glyphs.collect()),
         section(&["METRIC", "MEANING"], metrics.collect()),
         "\n".into(),
-        list("Actor fields", model.fields.iter().collect()),
+        list("Actor fields", model.fields.iter().map(String::as_str).collect()),
         list("Layers", model.layers.iter().map(|layer| layer.name()).collect()),
         list("Outcomes", model.endings.iter().map(|ending| ending.outcome).chain([&*limit]).collect()),
     ]

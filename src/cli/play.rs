@@ -3,7 +3,7 @@
 use super::{Status, args::PlayArgs, print};
 use crate::{
     AnyModel, Error, Result, Simulation, run,
-    terminal::game::{self, Sitting},
+    terminal::game::{self, Session},
     valley::Valley,
 };
 use std::io::{IsTerminal, stdin, stdout};
@@ -31,10 +31,10 @@ pub(super) fn play(args: &PlayArgs, models: &[AnyModel]) -> Result<Status> {
         return Err(Error::invalid("this valley has no player: draw one with `@`"));
     }
     let outputs = args.keep.open(&start, &game)?;
-    let mut sitting = Sitting::new(start, game, outputs)?;
+    let mut session = Session::new(start, game, outputs)?;
     let is_full_screen = !args.classic && stdin().is_terminal() && stdout().is_terminal();
-    let played = if is_full_screen { game::play(&mut sitting) } else { game::play_classic(&mut sitting, print) };
-    let (game, outcome) = sitting.finish(played)?;
+    let played = if is_full_screen { game::play(&mut session) } else { game::play_classic(&mut session, print) };
+    let (game, outcome) = session.finish(played)?;
     print(&(run::summary(&game, outcome) + if game.was_undone { "Undo was used.\n" } else { "" }))?;
     Ok(Status::Done)
 }

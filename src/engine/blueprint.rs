@@ -2,25 +2,51 @@
 
 use super::{
     Colour, LayerBlueprint, LayerValue, Measure, Model, State, View,
-    definition::{Ending, Gauge, Metric, Question},
-    layers::AnyLayer,
-    snapshot::Part,
+    habits::OwnState,
+    layers::{AnyLayer, Home},
+    parts::Part,
 };
 use bevy_ecs::{
     component::{Component, Mutable},
     resource::Resource,
-    schedule::{IntoScheduleConfigs, Schedule},
+    schedule::{IntoScheduleConfigs, Schedule, SystemSet},
     system::ScheduleSystem,
+    world::World,
 };
-use floe_components::{Cell, Dice, Species};
+use floe_components::{Cell, Dice, Grid, Species};
+
+pub(super) type Gauge<T> = Box<dyn Fn(&World, &Grid) -> T + Send + Sync>;
+
+pub(crate) struct Metric {
+    pub name: &'static str,
+    pub about: &'static str,
+    pub is_yes_or_no: bool,
+    pub bounds: [Option<f64>; 2],
+    pub(super) gauge: Gauge<f64>,
+}
+
+pub(crate) struct Question {
+    pub vary: &'static str,
+    pub goals: Vec<&'static str>,
+}
+
+pub(crate) struct Ending {
+    pub outcome: &'static str,
+    pub(super) gauge: Gauge<bool>,
+}
+
+/// The system set that holds all of a model's own systems, to order others before or after them.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Rules;
 
 /// Collects a model's species, layers, resources, systems, metrics and endings.
 pub struct Blueprint<M: Model> {
     pub(super) species: Vec<SpeciesBlueprint<M>>,
-    pub(super) layers: Vec<Box<dyn AnyLayer>>,
+    pub(crate) layers: Vec<Box<dyn AnyLayer>>,
     pub(super) parts: Vec<Part>,
     pub(super) input: Option<Part>,
     pub(super) schedule: Schedule,
+    pub(super) own_state: OwnState,
     pub(super) metrics: Vec<Metric>,
     pub(super) endings: Vec<Ending>,
     pub(super) summary: Option<Gauge<String>>,
@@ -73,8 +99,9 @@ impl<M> SpeciesBlueprint<M> {
 }
 
 impl<M: Model> Blueprint<M> {
-    pub(super) fn declared() -> Self {
-        let mut model = Self {
+    pub(super) fn new() -> Self {
+        Self {
+            own_state: OwnState::None,
             species: Vec::new(),
             layers: Vec::new(),
             parts: Vec::new(),
@@ -90,9 +117,7 @@ impl<M: Model> Blueprint<M> {
             size_params: None,
             population_params: Vec::new(),
             input_schema: None,
-        };
-        M::declare(&mut model);
-        model
+        }
     }
 
     /// Names a species and gives it a glyph. Declare them in order of number, from 0. A shared cell shows the first.
@@ -116,7 +141,16 @@ impl<M: Model> Blueprint<M> {
         name: &'static str,
         start: impl Fn(&M, Cell, &mut Dice) -> T + Send + Sync + 'static,
     ) -> &mut LayerBlueprint<T> {
-        let layer = self.layers.push_mut(Box::new(LayerBlueprint::new(name, start)));
+        self.layer_in(Home::Resource, name, start)
+    }
+
+    pub(crate) fn layer_in<T: LayerValue>(
+        &mut self,
+        home: Home,
+        name: &'static str,
+        start: impl Fn(&M, Cell, &mut Dice) -> T + Send + Sync + 'static,
+    ) -> &mut LayerBlueprint<T> {
+        let layer = self.layers.push_mut(Box::new(LayerBlueprint::new(home, name, start)));
         layer.as_any().downcast_mut().expect("it was pushed just now")
     }
 
@@ -128,7 +162,7 @@ impl<M: Model> Blueprint<M> {
     /// Registers a component that only some actors have, put on them with Bevy's `Commands`. It is part of snapshots,
     /// saves and the digest. A component that all have belongs in [`Model::Components`], where it is much faster.
     pub fn tag<T: State + Component>(&mut self) {
-        self.parts.push(Part::tag::<T>());
+        self.parts.push(Part::tag::<T, M::Components>());
     }
 
     /// Adds the resource that a scenario's `input` sets before each tick. Systems should leave it as its default.
@@ -141,9 +175,16 @@ impl<M: Model> Blueprint<M> {
         self.input_schema = Some(schema);
     }
 
-    /// Adds systems to the tick. Order them with `.chain()`.
-    pub fn systems<Marker>(&mut self, systems: impl IntoScheduleConfigs<ScheduleSystem, Marker>) {
-        self.schedule.add_systems(systems.in_set(super::Rules));
+    /// Adds the phases of a tick, which run one after another: `model.phases((move_sheep, grow_grass))`.
+    pub fn phases<Marker, S: IntoScheduleConfigs<ScheduleSystem, Marker>>(&mut self, systems: S) {
+        self.own_state = self.own_state.max(OwnState::of::<Marker, S>());
+        self.schedule.add_systems(systems.chain().in_set(Rules));
+    }
+
+    /// Adds systems that are ordered in Bevy's way, with `.chain()`, `.before(..)` and `.run_if(..)`.
+    pub fn systems<Marker, S: IntoScheduleConfigs<ScheduleSystem, Marker>>(&mut self, systems: S) {
+        self.own_state = self.own_state.max(OwnState::of::<Marker, S>());
+        self.schedule.add_systems(systems.in_set(Rules));
     }
 
     /// Adds a number that is measured after each tick.

@@ -1,38 +1,25 @@
 //! A model with its type forgotten, which is how the tools know it.
 
 use super::{
-    Blueprint, Legend, Mark, Model, Settings,
+    Blueprint, Legend, Mark, Model,
+    blueprint::{Ending, Gauge, Metric, Question},
     cbor::encode,
-    erased::{AnyTyped, Typed},
-    fields::FieldNames,
+    erased::{AnyTyped, Recipe, Typed},
+    fields::RESERVED,
+    habits::OwnState,
     layers::AnyLayer,
     legend::{Colour, Meaning, Tint},
-    snapshot::Part,
+    parts::Part,
 };
 use crate::{Error, Result, text};
-use bevy_ecs::{schedule::Schedule, world::World};
-use floe_components::{Grid, Species, params::ParamSpec};
-use std::{collections::BTreeSet, fmt, sync::Arc};
-
-pub(super) type Gauge<T> = Box<dyn Fn(&World, &Grid) -> T + Send + Sync>;
-
-pub(crate) struct Metric {
-    pub name: &'static str,
-    pub about: &'static str,
-    pub is_yes_or_no: bool,
-    pub bounds: [Option<f64>; 2],
-    pub(super) gauge: Gauge<f64>,
-}
-
-pub(crate) struct Question {
-    pub vary: &'static str,
-    pub goals: Vec<&'static str>,
-}
-
-pub(crate) struct Ending {
-    pub outcome: &'static str,
-    pub(super) gauge: Gauge<bool>,
-}
+use bevy_ecs::schedule::Schedule;
+use floe_components::{Species, params::ParamSpec};
+use std::{
+    any::TypeId,
+    collections::BTreeSet,
+    fmt,
+    sync::{Arc, OnceLock},
+};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Input(pub(super) Vec<u8>);
@@ -42,7 +29,7 @@ pub(crate) struct Definition {
     pub about: &'static str,
     pub params: Vec<ParamSpec>,
     pub species: Vec<&'static str>,
-    pub fields: FieldNames,
+    pub fields: Vec<String>,
     pub layers: Vec<Box<dyn AnyLayer>>,
     pub metrics: Vec<Metric>,
     pub endings: Vec<Ending>,
@@ -57,6 +44,10 @@ pub(crate) struct Definition {
     pub(super) parts: Vec<Part>,
     pub(super) input: Option<Part>,
     pub(super) summary: Option<Gauge<String>>,
+    pub(super) own_state: OwnState,
+    /// Whether it has been found to keep none, where that had to be tried.
+    pub(super) repeats_itself: OnceLock<bool>,
+    pub(super) rust_type: Option<TypeId>,
     pub(super) typed: Box<dyn AnyTyped>,
 }
 
@@ -67,28 +58,29 @@ pub struct AnyModel(pub(crate) Arc<Definition>);
 impl AnyModel {
     /// The model `M`, or what is wrong with how it is declared.
     pub fn of<M: Model>() -> Result<Self> {
-        Ok(Self::with_schedule::<M>()?.0)
+        Ok(Self::made_from(Recipe::<M>::of_type())?.0)
     }
 
-    pub(super) fn with_schedule<M: Model>() -> Result<(Self, Schedule)> {
-        let model = Blueprint::<M>::declared();
-        let fault = |fault| Error::Model { model: M::NAME, fault };
+    /// With a schedule of its systems.
+    pub(crate) fn made_from<M: Model>(recipe: Recipe<M>) -> Result<(Self, Schedule)> {
+        let (model, name) = (recipe.blueprint(), recipe.name);
+        let fault = |fault| Error::Model { model: name, fault };
         if let Some((place, species)) =
             model.species.iter().enumerate().find(|(place, it)| it.species.number() != *place)
         {
             let name = species.name;
             return Err(fault(format!("declares `{name}` out of order: make it `Species::new({place})`")));
         }
-        let params = M::specs();
+        let params = recipe.params.clone();
         let is_whole = |name: &&str| params.iter().any(|spec| spec.name == *name && spec.default.is_u64());
         let usual_sizes = [["rows", "cols"], ["height", "width"], ["size"; 2], ["side"; 2]];
         let definition = Definition {
             size_params: model.size_params.or_else(|| usual_sizes.into_iter().find(|names| names.iter().all(is_whole))),
-            name: M::NAME,
-            about: M::ABOUT,
+            name,
+            about: recipe.about,
             params,
             species: model.species.iter().map(|species| species.name).collect(),
-            fields: FieldNames::of::<M::Components>(),
+            fields: recipe.fields.names(),
             legend: Arc::new(legend(&model)),
             layers: model.layers,
             metrics: model.metrics,
@@ -101,7 +93,10 @@ impl AnyModel {
             parts: model.parts,
             input: model.input,
             summary: model.summary,
-            typed: Box::new(Typed::new(model.species)),
+            own_state: model.own_state,
+            repeats_itself: OnceLock::new(),
+            rust_type: recipe.rust_type,
+            typed: Box::new(Typed { recipe, species: model.species }),
         };
         definition.check().map_err(fault)?;
         Ok((Self(Arc::new(definition)), model.schedule))
@@ -110,11 +105,6 @@ impl AnyModel {
     /// The name that users type.
     pub fn name(&self) -> &'static str {
         self.0.name
-    }
-
-    /// Its parameters at their defaults.
-    pub fn settings(&self) -> Settings {
-        Settings::new(self.clone(), self.0.params.iter().map(|spec| spec.default.clone()).collect())
     }
 
     /// The names of its metrics, in the order in which they are reported.
@@ -148,13 +138,13 @@ impl AnyModel {
 
     /// Whether an actor's field can hold a value.
     pub(crate) fn can_hold(&self, field: &str, value: serde_json::Value) -> bool {
-        self.0.typed.can_hold(&self.0.fields, field, value)
+        self.0.typed.can_hold(field, value)
     }
 
     /// A value of its [input resource](Blueprint::input).
     pub(crate) fn input(&self, value: &serde_json::Value) -> Result<Input> {
         let input = self.0.input.as_ref().ok_or_else(|| Error::Invalid(format!("`{}` takes no input", self.name())))?;
-        let bytes = encode(value).and_then(|bytes| (input.load)(&mut World::new(), &bytes).map(|()| bytes));
+        let bytes = encode(value).and_then(|bytes| (input.load)(&bytes, &|_| true).map(|_| bytes));
         bytes
             .map(Input)
             .map_err(|why| Error::Invalid(format!("`input` cannot be {}: {why}", text::shortened(&value.to_string()))))
@@ -203,6 +193,7 @@ fn legend<M: Model>(model: &Blueprint<M>) -> Legend {
 
 impl Definition {
     fn check(&self) -> Result<(), String> {
+        self.own_state.check()?;
         const COLUMNS: [&str; 4] = ["tick", "ticks", "seed", "outcome"];
         let metrics = || self.metrics.iter().map(|metric| metric.name);
         if let Some(name) =
@@ -232,16 +223,17 @@ impl Definition {
             return Err("has more than 255 glyphs or 32 layers".into());
         }
         distinct("glyph", "choose another; `.` is the empty cell", glyphs())?;
+        distinct("parameter", "rename one", self.params.iter().map(|spec| spec.name))?;
         distinct("metric", "rename one", metrics())?;
         distinct("species", "rename one", &self.species)?;
         distinct("layer", "rename one", layers())?;
         distinct(
             "layer type",
             "give each layer a newtype of its own",
-            self.layers.iter().map(|layer| layer.value_type()),
+            self.layers.iter().filter_map(|layer| layer.value_type()),
         )?;
         distinct("resource or tag", "rename one", self.parts.iter().map(|part| &part.name))?;
-        if let Some(name) = self.fields.iter().find(|name| FieldNames::RESERVED.contains(name)) {
+        if let Some(name) = self.fields.iter().find(|name| RESERVED.contains(&name.as_str())) {
             return Err(format!(
                 "has an actor field `{name}`, a word that is reserved for tables and scenarios: rename it or its component"
             ));

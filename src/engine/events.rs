@@ -1,10 +1,11 @@
 //! Interventions in a run, made at set ticks.
 
-use super::{AnySimulation, Settings};
+use super::Settings;
 use crate::{Error, Result};
 use floe_components::Grid;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use std::collections::VecDeque;
 
 /// A change that is made when a tick has ended, before its metrics are taken.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,43 +42,19 @@ impl Change {
     }
 }
 
-impl AnySimulation {
-    /// Plans events, and makes at once those whose tick has come. Events of one tick are made in the order given.
-    pub fn plan(&mut self, events: impl IntoIterator<Item = Event>) -> Result<()> {
-        let mut planned: Vec<Event> = self.events.iter().cloned().chain(events).collect();
-        planned.sort_by_key(|event| event.tick);
-        let mut settings = self.settings().clone();
-        for event in &planned {
+impl Event {
+    /// Events in the order that they will be made, if each could be, to a run with these settings and of this size.
+    pub(super) fn rehearsed(
+        events: impl Iterator<Item = Self>,
+        settings: &Settings,
+        size: (u32, u32),
+    ) -> Result<VecDeque<Self>> {
+        let (mut events, mut settings) = (Vec::from_iter(events), settings.clone());
+        events.sort_by_key(|event| event.tick);
+        for event in &events {
             event.change.rehearse(&mut settings)?;
-            settings.layout(Some(self.size()))?;
+            settings.layout(Some(size))?;
         }
-        self.events = planned.into();
-        super::memory::within_memory(|| self.make_due_events())
-    }
-
-    #[inline(always)]
-    pub(super) fn make_due_events(&mut self) {
-        let now = self.tick();
-        while let Some(event) = self.events.pop_front_if(|event| event.tick <= now) {
-            // It was rehearsed when it was planned. Only a later `set` can have made it impossible, and that one stands.
-            let _ = self.make(&event.change);
-        }
-    }
-
-    /// Makes a change now.
-    pub fn make(&mut self, change: &Change) -> Result<()> {
-        match change {
-            Change::Set(name, value) => self.set(name, value.clone()),
-            Change::Remove(species) => {
-                let species = self.model().species(species)?;
-                self.edit(|access, world| access.remove_all(world, species));
-                Ok(())
-            }
-            Change::Add(species, count) => {
-                let species = self.model().species(species)?;
-                self.edit(|access, world| access.scatter(world, species, *count));
-                Ok(())
-            }
-        }
+        Ok(events.into())
     }
 }

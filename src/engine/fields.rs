@@ -8,35 +8,51 @@ use serde_json::Value;
 /// that `Health` is `health`.
 pub type Fields = serde_json::Map<String, Value>;
 
-pub(crate) struct FieldNames(Vec<ComponentNames>);
+/// What tables and scenarios already say of an actor.
+pub(super) const RESERVED: [&str; 9] = ["tick", "id", "species", "row", "col", "at", "alive", "count", "name"];
+
+/// How a model's components are shown and set as fields.
+pub(crate) trait FieldsOf<C>: Send + Sync {
+    fn names(&self) -> Vec<String>;
+
+    /// What a save must agree on, for each field.
+    fn signatures(&self) -> Vec<String> {
+        self.names()
+    }
+
+    fn spread(&self, components: &C) -> Fields;
+
+    /// The components with one field changed.
+    fn with(&self, components: &C, name: &str, value: Value) -> Result<C, String>;
+}
+
+/// Those that serde's derives give.
+pub(super) struct DerivedFields(Vec<ComponentNames>);
 
 enum ComponentNames {
     Whole(String),
     Parts(&'static [&'static str]),
 }
 
-impl FieldNames {
-    /// What tables and scenarios already say of an actor.
-    pub const RESERVED: [&'static str; 9] = ["tick", "id", "species", "row", "col", "at", "alive", "count", "name"];
-
+impl DerivedFields {
     pub fn of<C: Components>() -> Self {
-        let names = C::outlines().into_iter().map(|outline| {
+        let names = floe_components::host::outlines::<C>().into_iter().map(|outline| {
             outline.fields.map_or_else(|| ComponentNames::Whole(outline.name.to_snake_case()), ComponentNames::Parts)
         });
         Self(names.collect())
     }
+}
 
-    pub fn iter(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().flat_map(|component| {
-            let (whole, parts) = match component {
-                ComponentNames::Whole(name) => (Some(name.as_str()), &[][..]),
-                ComponentNames::Parts(names) => (None, *names),
-            };
-            whole.into_iter().chain(parts.iter().copied())
-        })
+impl<C: Components> FieldsOf<C> for DerivedFields {
+    fn names(&self) -> Vec<String> {
+        let names = self.0.iter().flat_map(|component| match component {
+            ComponentNames::Whole(name) => vec![name.clone()],
+            ComponentNames::Parts(names) => names.iter().map(|&name| name.into()).collect(),
+        });
+        names.collect()
     }
 
-    pub(super) fn spread<C: Components>(&self, components: &C) -> Fields {
+    fn spread(&self, components: &C) -> Fields {
         let mut fields = Fields::new();
         let Ok(Value::Array(values)) = serde_json::to_value(components) else { return fields };
         for (place, (names, mut value)) in self.0.iter().zip(values).enumerate() {
@@ -56,9 +72,8 @@ impl FieldNames {
         fields
     }
 
-    /// The components with one field changed.
-    pub(super) fn with<C: Components>(&self, components: &C, name: &str, value: Value) -> serde_json::Result<C> {
-        let mut all = serde_json::to_value(components)?;
+    fn with(&self, components: &C, name: &str, value: Value) -> Result<C, String> {
+        let mut all = serde_json::to_value(components).map_err(|error| error.to_string())?;
         for (place, names) in self.0.iter().enumerate() {
             match names {
                 ComponentNames::Whole(whole) if whole == name => all[place] = value.clone(),
@@ -66,7 +81,7 @@ impl FieldNames {
                 _ => {}
             }
         }
-        serde_json::from_value(all)
+        serde_json::from_value(all).map_err(|error| error.to_string())
     }
 }
 

@@ -1,13 +1,14 @@
 //! Value layers as the engine knows them: how they start, how they look, and their values as numbers.
 
 use super::{
-    Colour, Model, State,
+    Colour, State,
     cbor::{self, decode},
     legend::Legend,
+    parts::Loaded,
 };
 use crate::text;
-use bevy_ecs::world::World;
-use floe_components::{Cell, Dice, Grid, Layer, memory::Memory, reflect::variants};
+use bevy_ecs::{resource::Resource, world::World};
+use floe_components::{Cell, Dice, Grid, Layer, Shape, memory::Memory, reflect::variants};
 use serde_json::{Value, json};
 use std::any::Any;
 
@@ -17,12 +18,46 @@ pub trait LayerValue: State + Copy + PartialEq {}
 
 impl<T: State + Copy + PartialEq> LayerValue for T {}
 
+/// Layers of one type, where a model cannot have a Rust type for each. Index it by a [`LayerId`](crate::dynamic::LayerId).
+#[derive(Resource)]
+pub struct Layers<T: LayerValue = f64>(pub(crate) Vec<Layer<T>>);
+
+/// Where a layer is in the world.
+#[derive(Clone, Copy)]
+pub(crate) enum Home {
+    Resource,
+    /// At this place among the [`Layers`].
+    Listed(usize),
+}
+
+impl Home {
+    fn get<T: LayerValue>(self, world: &World) -> &Layer<T> {
+        if let Self::Listed(place) = self { &world.resource::<Layers<T>>().0[place] } else { world.resource() }
+    }
+
+    fn get_mut<T: LayerValue>(self, world: &mut World) -> &mut Layer<T> {
+        if let Self::Listed(place) = self {
+            &mut world.resource_mut::<Layers<T>>().into_inner().0[place]
+        } else {
+            world.resource_mut::<Layer<T>>().into_inner()
+        }
+    }
+
+    /// Listed layers come in order.
+    fn put<T: LayerValue>(self, world: &mut World, layer: Layer<T>) {
+        let Self::Listed(place) = self else { return world.insert_resource(layer) };
+        let all = &mut world.get_resource_or_insert_with(|| Layers::<T>(Vec::new())).into_inner().0;
+        all.splice(place..all.len().min(place + 1), [layer]);
+    }
+}
+
 type Shade<T> = Box<dyn Fn(T) -> f64 + Send + Sync>;
 type Sow<T> = Box<dyn Fn(&World, &mut Dice) -> Layer<T> + Send + Sync>;
 
 /// One layer of a [`Blueprint`](super::Blueprint). Told nothing of its looks, it tints the background green, most where
 /// its values are highest.
 pub struct LayerBlueprint<T: LayerValue> {
+    home: Home,
     name: &'static str,
     sow: Sow<T>,
     start_params: Vec<&'static str>,
@@ -32,7 +67,8 @@ pub struct LayerBlueprint<T: LayerValue> {
 }
 
 impl<T: LayerValue> LayerBlueprint<T> {
-    pub(super) fn new<M: Model>(
+    pub(super) fn new<M: Resource>(
+        home: Home,
         name: &'static str,
         start: impl Fn(&M, Cell, &mut Dice) -> T + Send + Sync + 'static,
     ) -> Self {
@@ -40,7 +76,15 @@ impl<T: LayerValue> LayerBlueprint<T> {
             let params = world.resource::<M>();
             Layer::from_fn(world.resource::<Grid>().shape(), |cell| start(params, cell, dice))
         };
-        Self { name, sow: Box::new(sow), start_params: Vec::new(), variants: variants(), marks: Vec::new(), tint: None }
+        Self {
+            home,
+            name,
+            sow: Box::new(sow),
+            start_params: Vec::new(),
+            variants: variants(),
+            marks: Vec::new(),
+            tint: None,
+        }
     }
 
     /// Names the parameters that do nothing but decide what it starts with. A user cannot set them where a scenario
@@ -96,7 +140,8 @@ fn describe<T: LayerValue>(value: &T) -> String {
 pub(crate) trait AnyLayer: Send + Sync {
     fn as_any(&mut self) -> &mut dyn Any;
     fn name(&self) -> &'static str;
-    fn value_type(&self) -> &'static str;
+    /// If it is found by that.
+    fn value_type(&self) -> Option<&'static str>;
     fn start_params(&self) -> &[&'static str];
     /// What a cell takes, with the copy that an update makes.
     fn memory_a_cell(&self) -> Memory;
@@ -123,7 +168,7 @@ pub(crate) trait AnyLayer: Send + Sync {
     fn write(&self, world: &World, output: &mut dyn std::io::Write) -> Result<(), String>;
     /// The same bytes, if they would load as they are.
     fn save(&self, world: &World) -> Result<Vec<u8>, String>;
-    fn load(&self, world: &mut World, bytes: &[u8]) -> Result<(), String>;
+    fn load(&self, shape: Shape, bytes: &[u8]) -> Result<Loaded, String>;
 }
 
 impl<T: LayerValue> AnyLayer for LayerBlueprint<T> {
@@ -135,8 +180,8 @@ impl<T: LayerValue> AnyLayer for LayerBlueprint<T> {
         self.name
     }
 
-    fn value_type(&self) -> &'static str {
-        std::any::type_name::<T>()
+    fn value_type(&self) -> Option<&'static str> {
+        matches!(self.home, Home::Resource).then(std::any::type_name::<T>)
     }
 
     fn start_params(&self) -> &[&'static str] {
@@ -177,15 +222,15 @@ impl<T: LayerValue> AnyLayer for LayerBlueprint<T> {
         let mut dice = world.resource_mut::<Grid>().dice().clone();
         let layer = (self.sow)(world, &mut dice);
         *world.resource_mut::<Grid>().dice() = dice;
-        world.insert_resource(layer);
+        self.home.put(world, layer);
     }
 
     fn count(&self, world: &World, number: f64) -> u32 {
-        self.value(number).map_or(0, |wanted| world.resource::<Layer<T>>().count(|value| value == wanted))
+        self.value(number).map_or(0, |wanted| self.home.get::<T>(world).count(|value| value == wanted))
     }
 
     fn number_at(&self, world: &World, cell: Cell) -> f64 {
-        self.number(world.resource::<Layer<T>>()[cell])
+        self.number(self.home.get::<T>(world)[cell])
     }
 
     fn set_numbers(
@@ -193,7 +238,7 @@ impl<T: LayerValue> AnyLayer for LayerBlueprint<T> {
         world: &mut World,
         numbers: &mut dyn Iterator<Item = (Cell, f64)>,
     ) -> Result<(), (Cell, String)> {
-        let mut layer = world.resource_mut::<Layer<T>>();
+        let layer = self.home.get_mut::<T>(world);
         for (cell, number) in numbers {
             let refusal = |why| (cell, format!("the layer `{}` cannot hold {number}: {why}", self.name));
             layer[cell] = self.value(number).map_err(refusal)?;
@@ -203,14 +248,14 @@ impl<T: LayerValue> AnyLayer for LayerBlueprint<T> {
 
     fn draw_marks(&self, world: &World, first: u8, marks: &mut [u8]) {
         for (code, (marked, ..)) in (first..).zip(&self.marks) {
-            for (mark, value) in marks.iter_mut().zip(world.resource::<Layer<T>>().values()) {
+            for (mark, value) in marks.iter_mut().zip(self.home.get::<T>(world).values()) {
                 *mark = if value == marked { code } else { *mark };
             }
         }
     }
 
     fn draw_tint(&self, world: &World, before: u8, shades: &mut [u8]) {
-        let values = world.resource::<Layer<T>>().values();
+        let values = self.home.get::<T>(world).values();
         let mut draw = |strength: &dyn Fn(T) -> f64| {
             for (shade, &value) in shades.iter_mut().zip(values) {
                 let level = (strength(value).clamp(0.0, 1.0) * f64::from(Legend::SHADES) + 0.75) as u8;
@@ -228,19 +273,16 @@ impl<T: LayerValue> AnyLayer for LayerBlueprint<T> {
     }
 
     fn write(&self, world: &World, output: &mut dyn std::io::Write) -> Result<(), String> {
-        cbor::write(&world.resource::<Layer<T>>().values(), output)
+        cbor::write(&self.home.get::<T>(world).values(), output)
     }
 
     fn save(&self, world: &World) -> Result<Vec<u8>, String> {
-        cbor::encode_checked::<Vec<T>>(&world.resource::<Layer<T>>().values())
+        cbor::encode_checked::<Vec<T>>(&self.home.get::<T>(world).values())
     }
 
-    fn load(&self, world: &mut World, bytes: &[u8]) -> Result<(), String> {
-        let (values, shape): (Vec<T>, _) = (decode(bytes)?, world.resource::<Grid>().shape());
-        if values.len() != shape.area() as usize {
-            return Err("a layer and the grid differ in size".into());
-        }
-        world.insert_resource(Layer::from_fn(shape, |cell| values[shape.index(cell)]));
-        Ok(())
+    fn load(&self, shape: Shape, bytes: &[u8]) -> Result<Loaded, String> {
+        let (values, home): (Vec<T>, _) = (decode(bytes)?, self.home);
+        (values.len() == shape.area() as usize).ok_or("a layer and the grid differ in size")?;
+        Ok(Box::new(move |world| home.put(world, Layer::from_fn(shape, |cell| values[shape.index(cell)]))))
     }
 }

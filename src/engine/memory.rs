@@ -15,7 +15,7 @@ impl AnySimulation {
     /// What a world of this model takes at a size.
     pub(crate) fn memory(&self, shape: Shape, actors: u64) -> Memory {
         let a_cell: Memory = self.model().0.layers.iter().map(|layer| layer.memory_a_cell()).sum();
-        self.grid().memory(shape, actors) + a_cell * shape.area().into()
+        floe_components::host::memory(self.grid(), shape, actors) + a_cell * shape.area().into()
     }
 
     /// What a snapshot of it takes besides.

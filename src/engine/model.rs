@@ -2,7 +2,7 @@
 
 use super::Blueprint;
 use crate::{Error, Result};
-use floe_components::{Actor, Actors, Cell, Components, Dice, Grid, Group, Shape, Species, params::Params};
+use floe_components::{Actor, Actors, Cell, Components, Dice, Grid, Shape, Species, params::Params};
 use std::ops::{Deref, DerefMut};
 
 /// A world and its rules. Implement it for a struct made by [`params!`](crate::params!), which systems then take as
@@ -63,6 +63,11 @@ pub struct Setup<'s, 'a, M: Model> {
 }
 
 impl<M: Model> Setup<'_, '_, M> {
+    /// The parameters.
+    pub fn params(&self) -> &M {
+        self.params
+    }
+
     /// Puts a [newborn](Model::newborn) on a cell, if the model [admits](Model::admit) it there.
     #[inline]
     pub fn place(&mut self, species: Species, cell: Cell) -> Result<Actor> {
@@ -81,10 +86,9 @@ impl<M: Model> Setup<'_, '_, M> {
     /// Puts newborns on random cells where there is room and the model admits them. Returns how many found a place.
     #[inline]
     pub fn scatter(&mut self, species: Species, count: u32) -> u32 {
-        let count = count.min(self.most(species).saturating_sub(self.count(species)));
-        // Listed once random tries have failed, so that a few fit cells among millions are searched for only once.
-        let mut fit_cells = None;
-        (0..count).take_while(|_| self.place_anywhere(species, &mut fit_cells).is_some()).count() as u32
+        let params = self.params;
+        let admits = |grid: &Grid, cell, components: &_| params.admit(grid, species, cell, components).is_ok();
+        self.actors.spawn_crowd_where(species, count, admits, |dice| params.newborn(species, dice))
     }
 
     /// Scatters each species' [starting number](super::SpeciesBlueprint::starts), in order.
@@ -95,33 +99,6 @@ impl<M: Model> Setup<'_, '_, M> {
             }
         }
         Ok(())
-    }
-
-    #[inline]
-    fn place_anywhere(&mut self, species: Species, fit_cells: &mut Option<Vec<Cell>>) -> Option<Actor> {
-        const TRIES: usize = 64;
-        let (shape, actors) = (self.actors.shape(), &mut *self.actors);
-        let components = self.params.newborn(species, actors.dice());
-        let admits = |grid: &Grid, cell| self.params.admit(grid, species, cell, &components).is_ok();
-        if fit_cells.is_none() {
-            for _ in 0..TRIES {
-                let cell = if shape.is_shared() { actors.random_cell() } else { actors.random_empty_cell()? };
-                if admits(actors, cell) {
-                    return actors.spawn(species, cell, components).ok();
-                }
-            }
-        }
-        let fits =
-            |grid: &Grid, cell| (shape.is_shared() || grid.count_on(cell, Group::ALL) == 0) && admits(grid, cell);
-        let cells = fit_cells.get_or_insert_with(|| shape.cells().filter(|&cell| fits(actors, cell)).collect());
-        while !cells.is_empty() {
-            let drawn = actors.dice().below(cells.len() as u32) as usize;
-            if fits(actors, cells[drawn]) {
-                return actors.spawn(species, cells[drawn], components).ok();
-            }
-            cells.swap_remove(drawn);
-        }
-        None
     }
 }
 

@@ -1,6 +1,5 @@
 //! When a run stops, and why.
 
-use super::AnySimulation;
 use std::fmt;
 
 /// Why a run stopped.
@@ -38,14 +37,4 @@ pub struct Limits {
     pub until: u64,
     /// Whether to go on past the model's endings.
     pub keep_going: bool,
-}
-
-impl Limits {
-    /// Why the run must stop now, if it must.
-    #[inline]
-    pub fn reached(self, simulation: &AnySimulation) -> Option<Outcome> {
-        let at_limit = simulation.tick() >= self.until;
-        let ending = if self.keep_going && !at_limit { None } else { simulation.ending() };
-        ending.map(Outcome::Ended).or(at_limit.then_some(Outcome::TickLimit))
-    }
 }

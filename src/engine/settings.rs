@@ -1,13 +1,10 @@
 //! The values of a model's parameters, and the one place where they are checked.
 
-use super::{AnyModel, Fields};
+use super::{AnyModel, Fields, layout::Layout};
 use crate::{Error, Result, text};
-use floe_components::{Grid, Shape, params::ParamSpec};
+use floe_components::params::ParamSpec;
 use serde_json::Value;
-use std::{
-    any::Any,
-    sync::{Arc, OnceLock},
-};
+use std::sync::{Arc, OnceLock};
 
 /// A value for each parameter of some model, set by name. It is cheap to clone.
 #[derive(Clone, Debug)]
@@ -21,17 +18,11 @@ struct Values {
     checked: OnceLock<Layout>,
 }
 
-/// What a model makes of its parameters.
-#[derive(Clone, Debug)]
-pub(crate) struct Layout {
-    /// The model's own struct.
-    pub params: Arc<dyn Any + Send + Sync>,
-    pub shape: Shape,
-    /// How many actors the model's own set-up places.
-    pub actors: u64,
-    /// By species.
-    pub starting: Vec<u64>,
-    pub most: Vec<u64>,
+impl AnyModel {
+    /// Its parameters at their defaults.
+    pub fn settings(&self) -> Settings {
+        Settings::new(self.clone(), self.0.params.iter().map(|spec| spec.default.clone()).collect())
+    }
 }
 
 impl Settings {
@@ -115,29 +106,11 @@ impl Settings {
     pub(crate) fn populated_layout_at(&self, size: Option<(u32, u32)>) -> Result<Layout> {
         let layout = self.layout(size)?;
         self.model().0.typed.check_start(&layout)?;
-        layout.check_start(self.model()).map(|()| layout)
+        layout.check_start(&self.model().0.species).map(|()| layout)
     }
 
     fn place(&self, name: &str) -> Result<usize> {
         text::find("parameter", name, self.model().0.params.iter().map(|spec| spec.name))
-    }
-}
-
-impl Layout {
-    /// Refuses a starting population that cannot be placed.
-    fn check_start(&self, model: &AnyModel) -> Result<()> {
-        let (total, cells, limit) = (self.actors, self.shape.area(), Grid::MAX_ACTORS);
-        let crowded =
-            model.0.species.iter().zip(&self.starting).zip(&self.most).find(|((_, count), most)| count > most);
-        Err(Error::Invalid(if let Some(((name, count), most)) = crowded {
-            format!("the run would start with {count} of the species `{name}`, more than its maximum of {most}")
-        } else if !self.shape.is_shared() && total > cells.into() {
-            format!("the run would start with {total} actors on {cells} cells, and a cell holds only one")
-        } else if total > limit.into() {
-            format!("the run would start with {total} actors, more than the limit of {limit}")
-        } else {
-            return Ok(());
-        }))
     }
 }
 

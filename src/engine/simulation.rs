@@ -1,16 +1,23 @@
 //! A run of any model.
 
 use super::{
-    AnyModel, Event, Fields, Input, Limits, Outcome, Settings, access::AnyAccess, memory::within_memory,
-    runner::Runner, settings::Layout, view::GridShortcut,
+    AnyModel, Change, Event, Fields, Input, Limits, Outcome, Settings,
+    access::AnyAccess,
+    habits::{self, OwnState},
+    layout::Layout,
+    memory::within_memory,
+    runner::Runner,
 };
 use crate::{Error, Result, text};
 use bevy_ecs::{
+    change_detection::{MAX_CHANGE_AGE, Tick},
+    entity::Entity,
+    query::QueryState,
     schedule::{IntoScheduleConfigs, Schedule, ScheduleBuildError},
     system::{IntoSystem, ScheduleSystem},
     world::World,
 };
-use floe_components::{Actor, Clock, Grid};
+use floe_components::{Actor, Grid, host};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::{collections::VecDeque, fmt};
@@ -20,10 +27,17 @@ use std::{collections::VecDeque, fmt};
 /// The same parameters and seed give the same run on any machine, however it is watched.
 pub struct AnySimulation {
     pub(super) world: World,
-    runner: Runner,
-    clock: Clock,
+    pub(super) runner: Runner,
+    /// The grid's, kept here since Bevy is slow to find that.
+    pub(super) tick: u64,
     shortcut: GridShortcut,
-    access: Box<dyn AnyAccess>,
+    /// Whether the systems have run since they were made.
+    pub(super) has_run: bool,
+    /// Whether one of them has a plain query, and so sees the entities' number and order.
+    pub(super) has_queries: bool,
+    /// From a snapshot, for systems that may yet be added.
+    pub(super) saved_last_runs: Vec<(String, Tick)>,
+    pub(super) access: Box<dyn AnyAccess>,
     settings: Settings,
     pub(super) means: Means,
     pub(super) events: VecDeque<Event>,
@@ -33,7 +47,7 @@ pub struct AnySimulation {
     pub(crate) held_until: u64,
     /// The cells, the actors and the bytes of the largest world that memory has been found for.
     pub(super) largest: (u32, u64, u64),
-    /// Whether a player has taken a move back. It is kept in snapshots, and out of the digest.
+    /// Whether a user has gone back to try again. It is kept in snapshots, and out of the digest.
     pub(crate) was_undone: bool,
     /// What the last tick left, until something else changes the world.
     latest: Option<Reading>,
@@ -70,9 +84,13 @@ impl AnySimulation {
         let access = model.0.typed.install(&mut world);
         let (settings, latest_metrics) = (model.settings(), vec![0.0; model.0.metrics.len()]);
         let ((means, events), runner) = (Default::default(), Runner::new(schedule));
-        let (clock, shortcut) = (world.resource_mut::<Grid>().clock(), GridShortcut::new(&mut world));
+        model.0.parts.iter().flat_map(|part| &part.tag).for_each(|tag| (tag.make_table)(&mut world));
+        let shortcut = GridShortcut::new(&mut world);
         let mut simulation = Self {
-            clock,
+            tick: 0,
+            has_run: false,
+            has_queries: false,
+            saved_last_runs: Vec::new(),
             shortcut,
             world,
             runner,
@@ -104,7 +122,7 @@ impl AnySimulation {
         self.settings.model().0.typed.set_params(&mut self.world, layout)?;
         let grid = self.world_mut().resource_mut::<Grid>().into_inner();
         for (species, &most) in settings.model().all_species().zip(&layout.most) {
-            grid.set_most(species, most.min(Grid::MAX_ACTORS.into()) as u32);
+            host::set_most(grid, species, most.min(Grid::MAX_ACTORS.into()) as u32);
         }
         self.settings.follow(settings);
         Ok(())
@@ -113,7 +131,9 @@ impl AnySimulation {
     /// Goes back to tick 0, with fresh layers and resources and no actors.
     pub(crate) fn reset_empty(&mut self, settings: &Settings, layout: &Layout, seed: u64) -> Result<()> {
         self.adopt(settings, layout)?;
+        self.renew(false);
         self.edit(|access, world| access.clear(world, layout.shape, seed));
+        self.tick = 0;
         let model = &self.settings.model().0;
         model.parts.iter().chain(&model.input).for_each(|part| (part.reset)(&mut self.world));
         model.layers.iter().for_each(|layer| layer.sow(&mut self.world));
@@ -121,6 +141,25 @@ impl AnySimulation {
         (self.keeps_going, self.held_until, self.was_undone) = (false, 0, false);
         self.burn_in(0);
         Ok(())
+    }
+
+    /// Forgets all of an earlier run that a system could tell by.
+    #[inline]
+    pub(super) fn renew(&mut self, with_entities: bool) {
+        if std::mem::take(&mut self.has_run) && self.model().0.own_state != OwnState::None {
+            self.runner.renew(&mut self.world, self.settings.model().0.typed.schedule());
+        }
+        if self.has_queries || with_entities {
+            host::despawn_all(&mut self.world);
+        }
+        let never = self.never();
+        self.runner.set_last_runs(|_| never);
+        self.saved_last_runs.clear();
+    }
+
+    /// The last run of a system that has had none, to which everything is new.
+    pub(super) fn never(&self) -> Tick {
+        Tick::new(self.world.read_change_tick().get().wrapping_sub(MAX_CHANGE_AGE))
     }
 
     pub(crate) fn populate(&mut self, layout: &Layout) -> Result<()> {
@@ -144,12 +183,16 @@ impl AnySimulation {
 
     #[inline]
     fn tick_once(&mut self) {
+        (self.has_run, self.latest) = (true, None);
         self.runner.run(&mut self.world);
         self.world.clear_trackers();
-        self.clock.advance();
-        self.latest = None;
-        self.make_due_events();
-        let (model, grid) = (&self.settings.model().0, self.shortcut.grid(&self.world));
+        let mut grid = self.shortcut.grid(&self.world);
+        self.tick = host::end_tick(grid);
+        if self.events.front().is_some_and(|event| event.tick <= self.tick) {
+            self.make_due_events();
+            grid = self.world.resource();
+        }
+        let model = &self.settings.model().0;
         for (value, metric) in self.latest_metrics.iter_mut().zip(&model.metrics) {
             *value = (metric.gauge)(&self.world, grid);
         }
@@ -194,13 +237,29 @@ impl AnySimulation {
 
     /// Adds systems of your own to the tick. Order them against the model's: `.after(Rules)`, or
     /// `.after(move_fish).before(move_penguins)`. After an error the simulation cannot step.
-    pub fn add_systems<Marker>(&mut self, systems: impl IntoScheduleConfigs<ScheduleSystem, Marker>) -> Result<()> {
+    pub fn add_systems<Marker, S: IntoScheduleConfigs<ScheduleSystem, Marker>>(&mut self, systems: S) -> Result<()> {
+        OwnState::of::<Marker, S>().check().map_err(|fault| self.fault(fault))?;
         self.runner.add_systems(systems);
-        self.build_schedule()
+        self.build_schedule().map(|()| self.restore_last_runs())
+    }
+
+    fn fault(&self, fault: String) -> Error {
+        Error::Model { model: self.model().name(), fault }
     }
 
     fn build_schedule(&mut self) -> Result<()> {
-        let Err(error) = self.runner.build(&mut self.world) else { return Ok(()) };
+        let built = habits::quietly(|| self.runner.build(&mut self.world)).map_err(|panic| {
+            self.fault(format!(
+                "has a system whose parameters conflict. A `Stage` holds the `Grid` and the actors' components, and reads as \
+                 the grid, so leave out a `Res<Grid>` or a `Query` of those beside it.\n{panic}"
+            ))
+        })?;
+        let Err(error) = built else {
+            let tags = self.model().0.parts.iter().filter(|part| part.tag.is_some()).count();
+            return habits::inspect(&self.runner, &self.world, tags)
+                .map(|found| self.has_queries = found)
+                .map_err(|fault| self.fault(fault));
+        };
         let advice = match error {
             ScheduleBuildError::Elevated(_) => {
                 "has systems whose order is not fixed, so its runs could not be reproduced: join them with \
@@ -208,8 +267,38 @@ impl AnySimulation {
             }
             _ => "has systems that cannot be put in order",
         };
-        let fault = format!("{advice}.\n{}", error.to_string(self.runner.graph(), &self.world).trim_end());
-        Err(Error::Model { model: self.model().name(), fault })
+        Err(self.fault(format!("{advice}.\n{}", error.to_string(self.runner.graph(), &self.world).trim_end())))
+    }
+
+    /// Plans events, and makes at once those whose tick has come. Events of one tick are made in the order given.
+    pub fn plan(&mut self, events: impl IntoIterator<Item = Event>) -> Result<()> {
+        self.events = Event::rehearsed(self.events.iter().cloned().chain(events), &self.settings, self.size())?;
+        within_memory(|| self.make_due_events())
+    }
+
+    #[cold]
+    fn make_due_events(&mut self) {
+        while let Some(event) = self.events.pop_front_if(|event| event.tick <= self.tick) {
+            // It was rehearsed when it was planned. Only a later `set` can have made it impossible, and that one stands.
+            let _ = self.make(&event.change);
+        }
+    }
+
+    /// Makes a change now.
+    pub fn make(&mut self, change: &Change) -> Result<()> {
+        match change {
+            Change::Set(name, value) => self.set(name, value.clone()),
+            Change::Remove(species) => {
+                let species = self.model().species(species)?;
+                self.edit(|access, world| access.remove_all(world, species));
+                Ok(())
+            }
+            Change::Add(species, count) => {
+                let species = self.model().species(species)?;
+                self.edit(|access, world| access.scatter(world, species, *count));
+                Ok(())
+            }
+        }
     }
 
     /// Changes a parameter in mid-run, if it is one that can.
@@ -221,13 +310,13 @@ impl AnySimulation {
 
     /// Starts the dice anew from a seed, and leaves all else as it is.
     pub fn reseed(&mut self, seed: u64) {
-        self.world_mut().resource_mut::<Grid>().reseed(seed);
+        host::reseed(&mut self.world_mut().resource_mut(), seed);
     }
 
     /// Says how many threads may work on a world that is large enough for tiles. Without this, all cores. No run
     /// depends on it.
     pub fn set_threads(&mut self, threads: usize) {
-        self.world.resource_mut::<Grid>().set_threads(threads);
+        host::set_threads(&mut self.world.resource_mut(), threads);
     }
 
     /// Starts the means afresh, leaving out this many ticks from now.
@@ -268,7 +357,7 @@ impl AnySimulation {
     /// How many ticks have run since the world began.
     #[inline]
     pub fn tick(&self) -> u64 {
-        self.clock.now()
+        self.tick
     }
 
     /// The outcome of the model's ending that holds now, if one does.
@@ -328,8 +417,7 @@ impl AnySimulation {
 
     /// The values of an actor's components.
     pub fn fields(&self, actor: Actor) -> Fields {
-        let model = &self.model().0;
-        model.typed.fields(&self.world, &model.fields, actor)
+        self.model().0.typed.fields(&self.world, actor)
     }
 
     /// What the model adds to a closing summary.
@@ -339,9 +427,9 @@ impl AnySimulation {
 
     /// Gives the model's input resource a value, from [`AnyModel::input`], for the next tick.
     pub(crate) fn give(&mut self, Input(bytes): &Input) {
-        let load = self.model().0.input.as_ref().map(|input| input.load);
         // It was read once already, when it was made.
-        let _ = load.map(|load| load(self.world_mut(), bytes));
+        let loaded = self.model().0.input.as_ref().and_then(|input| (input.load)(bytes, &|_| true).ok());
+        loaded.into_iter().for_each(|put| put(self.world_mut()));
     }
 
     pub(crate) fn size(&self) -> (u32, u32) {
@@ -364,5 +452,34 @@ impl AnySimulation {
 impl fmt::Display for AnySimulation {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.frame().fmt(f)
+    }
+}
+
+impl Limits {
+    /// Why the run must stop now, if it must.
+    #[inline]
+    pub fn reached(self, simulation: &AnySimulation) -> Option<Outcome> {
+        let at_limit = simulation.tick() >= self.until;
+        let ending = if self.keep_going && !at_limit { None } else { simulation.ending() };
+        ending.map(Outcome::Ended).or(at_limit.then_some(Outcome::TickLimit))
+    }
+}
+
+/// The grid as a component of its entity, which is found sooner than the resource.
+struct GridShortcut {
+    entity: Entity,
+    query: QueryState<&'static Grid>,
+}
+
+impl GridShortcut {
+    fn new(world: &mut World) -> Self {
+        let entity = world.component_id::<Grid>().and_then(|grid| world.resource_entities().get(grid));
+        Self { entity: entity.expect("the grid is installed"), query: world.query() }
+    }
+
+    #[inline]
+    fn grid<'w>(&self, world: &'w World) -> &'w Grid {
+        // The query misses once a user has given the entity another component.
+        self.query.get_manual(world, self.entity).unwrap_or_else(|_| world.resource())
     }
 }

@@ -1,33 +1,13 @@
-//! The whole state of a run as plain data. Undo, rewind, saves and the digest all stand on it.
+//! The whole state of a run as plain data. Undo, rewind and saves stand on it.
 
 use super::{
-    AnyModel, AnySimulation, Event, Fields, Settings,
-    cbor::{self, decode, encode_checked},
-    simulation::Means,
+    AnyModel, AnySimulation, Event, Fields, Settings, bevy_state::BevyState, parts::Loaded, simulation::Means,
 };
 use crate::{Error, Result};
-use bevy_ecs::{
-    component::{Component, ComponentId, Mutable},
-    resource::Resource,
-    world::World,
-};
-use floe_components::{ActorId, Grid, GridImage, Position, reflect::Outline};
-use heck::ToSnakeCase;
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use floe_components::{Position, Shape, host::GridImage};
+use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    fmt,
-    io::{BufWriter, Write},
-};
-use xxhash_rust::xxh3::Xxh3;
-
-/// What the engine can keep in a snapshot: anything that derives serde.
-///
-/// Use `BTreeMap` and `BTreeSet` in it. A hash map's order changes from run to run, and the digest would with it.
-pub trait State: Serialize + DeserializeOwned + Send + Sync + 'static {}
-
-impl<T: Serialize + DeserializeOwned + Send + Sync + 'static> State for T {}
+use std::collections::{BTreeMap, BTreeSet};
 
 /// A run at one moment: actors, layers, resources, dice, parameters, running means and planned events.
 #[derive(Clone, Debug)]
@@ -46,6 +26,8 @@ pub(crate) struct Contents {
     was_undone: bool,
     grid: GridImage,
     state: WorldState,
+    #[serde(default)]
+    bevy: BevyState,
 }
 
 /// All of the world but its grid, each part in CBOR.
@@ -56,76 +38,13 @@ struct WorldState {
     parts: BTreeMap<String, ByteBuf>,
 }
 
-/// A hash of a run's living state, its dice and its tick. Two runs with one digest go on alike.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Digest(u64);
-
-impl fmt::Display for Digest {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{:016x}", self.0)
-    }
-}
-
-/// A resource or a tag that the model registered.
-pub(super) struct Part {
-    pub name: String,
-    pub reset: fn(&mut World),
-    pub load: fn(&mut World, &[u8]) -> Result<(), String>,
-    write: fn(&World, &mut dyn Write) -> Result<(), String>,
-    /// The same bytes, if they would load as they are.
-    save: fn(&World) -> Result<Vec<u8>, String>,
-    id: fn(&World) -> Option<ComponentId>,
-}
-
-impl Part {
-    pub fn resource<R: State + Default + Resource<Mutability = Mutable>>() -> Self {
-        fn put<R: Resource<Mutability = Mutable>>(world: &mut World, value: R) {
-            match world.get_resource_mut() {
-                Some(mut resource) => *resource = value,
-                None => world.insert_resource(value),
-            }
-        }
-        Self {
-            name: Outline::of::<R>().name.to_snake_case(),
-            reset: |world| put(world, R::default()),
-            load: |world, bytes| decode(bytes).map(|value: R| put(world, value)),
-            write: |world, output| cbor::write(world.resource::<R>(), output),
-            save: |world| encode_checked::<R>(world.resource::<R>()),
-            id: World::component_id::<R>,
-        }
-    }
-
-    pub fn tag<T: State + Component>() -> Self {
-        fn tagged<T: Component>(world: &World) -> Vec<(ActorId, &T)> {
-            let grid = world.resource::<Grid>();
-            grid.everyone().filter_map(|actor| Some((grid.id(actor), world.get::<T>(grid.entity(actor)?)?))).collect()
-        }
-        Self {
-            name: Outline::of::<T>().name.to_snake_case(),
-            // A life that ends takes its tags with it.
-            reset: |_| {},
-            load: |world, bytes| {
-                for (id, tag) in decode::<Vec<(ActorId, T)>>(bytes)? {
-                    let grid = world.resource::<Grid>();
-                    let entity = grid.find(id).and_then(|actor| grid.entity(actor)).ok_or("a tag is on nobody")?;
-                    world.entity_mut(entity).insert(tag);
-                }
-                Ok(())
-            },
-            write: |world, output| cbor::write(&tagged::<T>(world), output),
-            save: |world| encode_checked::<Vec<(ActorId, T)>>(&tagged::<T>(world)),
-            id: World::component_id::<T>,
-        }
-    }
-}
-
 impl Snapshot {
     /// The tick at which it was taken.
     pub fn tick(&self) -> u64 {
         self.0.grid.tick
     }
 
-    pub(crate) fn shape(&self) -> floe_components::Shape {
+    pub(crate) fn shape(&self) -> Shape {
         self.0.grid.shape
     }
 
@@ -138,7 +57,7 @@ impl Snapshot {
         let (grid, WorldState { components, layers, parts }) = (&self.0.grid, &self.0.state);
         let encoded: usize =
             layers.values().chain(parts.values()).chain([components]).map(|bytes| bytes.capacity()).sum();
-        4096 + encoded + grid.bytes() + 128 * self.0.events.len()
+        4096 + encoded + 16 * grid.actors() as usize + self.0.bevy.bytes() + 128 * self.0.events.len()
     }
 
     pub(crate) fn settings(&self, model: &AnyModel) -> Result<Settings> {
@@ -152,7 +71,8 @@ impl Snapshot {
 }
 
 impl AnySimulation {
-    /// The run as it is now. It fails rather than leave out a component that the model has not registered.
+    /// The run as it is now. It fails rather than leave out a component that the model has not registered, or what a
+    /// system is found to keep by itself.
     pub fn snapshot(&self) -> Result<Snapshot> {
         let model = &self.model().0;
         let fault = |fault| Error::Model { model: model.name, fault };
@@ -162,51 +82,65 @@ impl AnySimulation {
                  to `type Components`, or take it off first"
             )));
         }
+        self.model().check_own_state().map_err(fault)?;
         let everyone = self.grid().everyone().count() as u64;
         self.snapshot_memory(self.grid().shape(), everyone).check(|| "a snapshot of this world".into())?;
         Ok(Snapshot(Contents {
             keep_going: self.keeps_going,
             model: model.name.into(),
             params: self.settings().fields(),
-            fields: model.fields.iter().map(Into::into).collect(),
+            fields: model.typed.field_signatures(),
             metrics: model.legend.metrics.clone(),
             means: self.means.clone(),
             events: self.events.iter().cloned().collect(),
             was_undone: self.was_undone,
-            grid: self.grid().image(),
+            grid: GridImage::of(self.grid()),
             state: self.state().map_err(fault)?,
+            bevy: self.bevy_state().map_err(fault)?,
         }))
     }
 
-    /// Goes back, or forward, to a snapshot of a run of the same model.
+    /// Goes back, or forward, to a snapshot of a run of the same model. If that is refused, the run is as it was.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<()> {
         let (model, contents) = (self.model().clone(), &snapshot.0);
-        let settings = snapshot.settings(&model)?;
-        let (grid, WorldState { components, layers, parts }) = (&contents.grid, &contents.state);
-        same("actor fields", contents.fields.iter().map(String::as_str), model.0.fields.iter())?;
+        let (settings, grid, state) = (snapshot.settings(&model)?, &contents.grid, &contents.state);
+        same(
+            "actor fields",
+            contents.fields.iter().map(String::as_str),
+            model.0.typed.field_signatures().iter().map(String::as_str),
+        )?;
         same(
             "layers",
-            layers.keys().map(String::as_str),
+            state.layers.keys().map(String::as_str),
             BTreeSet::from_iter(model.0.layers.iter().map(|layer| layer.name())),
         )?;
         same(
             "resources and tags",
-            parts.keys().map(String::as_str),
+            state.parts.keys().map(String::as_str),
             BTreeSet::from_iter(model.0.parts.iter().map(|part| &*part.name)),
         )?;
-        let layout = settings.layout(Some((grid.shape.rows(), grid.shape.cols())))?;
-        if layout.shape != grid.shape {
-            return Err(Error::invalid("its grid is not of the model's kind"));
-        }
+        let size = (grid.shape.rows(), grid.shape.cols());
+        let layout = settings.layout(Some(size))?;
+        (layout.shape == grid.shape).ok_or_else(|| Error::invalid("its grid is not of the model's kind"))?;
+        let events = Event::rehearsed(contents.events.iter().cloned(), &settings, size)?;
         self.check_memory(grid.shape, grid.actors())?;
+        let impossible = |why| Error::Invalid(format!("it holds no possible world: {why}"));
+        grid.check(model.0.species.len()).map_err(String::from).map_err(impossible)?;
+        let actors = self.access.load(grid, &state.components).map_err(impossible)?;
+        let (rest, of_entities) = (
+            self.load_state(grid, state).map_err(impossible)?,
+            self.load_bevy_state(&contents.bevy).map_err(impossible)?,
+        );
+
+        // Nothing can be refused from here on.
         self.adopt(&settings, &layout)?;
-        let loaded = self.edit(|access, world| {
-            access.restore(world, grid, components)?;
-            model.0.input.iter().for_each(|input| (input.reset)(world));
-            model.0.layers.iter().try_for_each(|layer| layer.load(world, &layers[layer.name()]))?;
-            model.0.parts.iter().try_for_each(|part| (part.load)(world, &parts[&part.name]))
+        self.restore_bevy_state(&contents.bevy, of_entities, |simulation| {
+            simulation.edit(|access, world| access.restore(world, grid, actors));
+            model.0.input.iter().for_each(|input| (input.reset)(&mut simulation.world));
+            rest.into_iter().for_each(|put| put(&mut simulation.world));
         });
-        loaded.map_err(|why| Error::Invalid(format!("it holds no possible world: {why}")))?;
+        (self.tick, self.events, self.keeps_going, self.was_undone) =
+            (grid.tick, events, contents.keep_going, contents.was_undone);
         self.burn_in(0);
         // A model that has gained or lost a metric starts its means afresh.
         let means = &contents.means;
@@ -216,41 +150,17 @@ impl AnySimulation {
         {
             self.means = means.clone();
         }
-        self.events.clear();
-        (self.keeps_going, self.was_undone) = (contents.keep_going, contents.was_undone);
-        self.plan(contents.events.iter().cloned())
+        self.plan([])
     }
 
-    /// The run's digest.
-    ///
-    /// # Panics
-    /// If a `Serialize` implementation of the model's fails.
-    pub fn digest(&self) -> Digest {
-        let mut hasher = Xxh3::new();
-        self.grid().spell(|number| hasher.update(&number.to_le_bytes()));
-        self.write_state(&mut BufWriter::new(&mut hasher)).expect("the model's state must be serialisable");
-        Digest(hasher.digest())
-    }
-
-    /// Writes a [`WorldState`] as it is made, so that a digest takes no memory.
-    fn write_state(&self, output: &mut dyn Write) -> Result<(), String> {
-        let (model, world) = (&self.model().0, &self.world);
-        cbor::write_map_head(output, 3)?;
-        cbor::write(&"components", output)?;
-        cbor::write_bytes(output, |output| model.typed.write_components(world, output))?;
-        cbor::write(&"layers", output)?;
-        cbor::write_map_head(output, model.layers.len())?;
-        for (name, layer) in BTreeMap::from_iter(model.layers.iter().map(|layer| (layer.name(), layer))) {
-            cbor::write(&name, output)?;
-            cbor::write_bytes(output, |output| layer.write(world, output))?;
-        }
-        cbor::write(&"parts", output)?;
-        cbor::write_map_head(output, model.parts.len())?;
-        for (name, part) in BTreeMap::from_iter(model.parts.iter().map(|part| (&part.name, part))) {
-            cbor::write(name, output)?;
-            cbor::write_bytes(output, |output| (part.write)(world, output))?;
-        }
-        Ok(())
+    fn load_state(
+        &self,
+        grid: &GridImage,
+        WorldState { layers, parts, .. }: &WorldState,
+    ) -> Result<Vec<Loaded>, String> {
+        let (model, ids) = (&self.model().0, std::cell::LazyCell::new(|| BTreeSet::from_iter(grid.ids())));
+        let layers = model.layers.iter().map(|layer| layer.load(grid.shape, &layers[layer.name()]));
+        layers.chain(model.parts.iter().map(|part| (part.load)(&parts[&part.name], &|id| ids.contains(&id)))).collect()
     }
 
     fn state(&self) -> Result<WorldState, String> {
@@ -269,9 +179,8 @@ impl AnySimulation {
     }
 
     fn unregistered_component(&self) -> Option<String> {
-        let (model, world, grid) = (&self.model().0, &self.world, self.grid());
-        let mut known = model.typed.body(world);
-        known.extend(model.parts.iter().filter_map(|part| (part.id)(world)));
+        let (world, grid, known) =
+            (&self.world, self.grid(), Vec::from_iter(self.actor_components().map(|(_, id)| id)));
         let position = world.component_id::<Position>()?;
         world.archetypes().iter().filter(|archetype| archetype.contains(position)).find_map(|archetype| {
             let stranger = archetype.components().iter().find(|id| !known.contains(id))?;

@@ -1,13 +1,14 @@
 //! A simulation whose model's type is known, in a Bevy world of its own or in a user's.
 
 use super::{
-    AnyModel, AnySimulation, Model, Settings, Setup, View,
+    AnyModel, AnySimulation, Model, Rules, Settings, Setup, View,
     access::Access,
+    erased::Recipe,
     runner::{fit_for_bevy, new_schedule},
 };
 use crate::{Error, Result};
 use bevy_ecs::{
-    schedule::{IntoScheduleConfigs, Schedule, SystemSet},
+    schedule::{IntoScheduleConfigs, Schedule},
     system::ResMut,
     world::World,
 };
@@ -49,7 +50,7 @@ impl<M: Model> Simulation<M> {
     }
 
     fn begin(params: &M, reset: impl FnOnce(&mut AnySimulation, &Settings) -> Result<()>) -> Result<Self> {
-        let (model, schedule) = AnyModel::with_schedule::<M>()?;
+        let (model, schedule) = AnyModel::made_from(Recipe::<M>::of_type())?;
         let settings = Settings::new(model.clone(), params.values());
         let mut simulation = AnySimulation::unset(&model, World::new(), schedule)?;
         reset(&mut simulation, &settings)?;
@@ -127,17 +128,13 @@ pub fn install<M: Model>(world: &mut World, params: M, seed: u64) -> Result<Sche
     if world.contains_resource::<Grid>() {
         return Err(Error::invalid("this `World` already holds a model: give each model its own"));
     }
-    let (model, mut schedule) = AnyModel::with_schedule::<M>()?;
+    let (model, mut schedule) = AnyModel::made_from(Recipe::<M>::of_type())?;
     let settings = Settings::new(model.clone(), params.values());
     settings.check()?;
     let mut simulation = AnySimulation::unset(&model, std::mem::take(world), new_schedule())?;
     let populated = simulation.reset(&settings, seed);
     *world = std::mem::take(simulation.world_mut());
     fit_for_bevy(&mut schedule, world);
-    schedule.add_systems((|mut grid: ResMut<Grid>| grid.end_tick()).after(Rules));
+    schedule.add_systems((|grid: ResMut<Grid>| _ = floe_components::host::end_tick(&grid)).after(Rules));
     populated.map(|()| schedule)
 }
-
-/// The system set that holds all of a model's own systems, to order others before or after them.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Rules;

@@ -1,7 +1,7 @@
 //! A read-only look at a world, for metrics, endings and summaries.
 
-use super::Model;
-use bevy_ecs::{component::Component, entity::Entity, query::QueryState, resource::Resource, world::World};
+use super::runner::UNREGISTERED;
+use bevy_ecs::{component::Component, resource::Resource, world::World};
 use floe_components::{Actor, Grid, Layer};
 use std::{any::type_name, marker::PhantomData, ops::Deref};
 
@@ -12,7 +12,7 @@ pub struct View<'a, M> {
     model: PhantomData<M>,
 }
 
-impl<'a, M: Model> View<'a, M> {
+impl<'a, M: Resource> View<'a, M> {
     #[inline]
     pub(super) fn new(world: &'a World, grid: &'a Grid) -> Self {
         Self { world, grid, model: PhantomData }
@@ -40,7 +40,10 @@ impl<'a, M: Model> View<'a, M> {
     #[inline]
     pub fn get<T: Component>(&self, actor: Actor) -> &'a T {
         self.grid.entity(actor).and_then(|entity| self.world.get(entity)).unwrap_or_else(|| {
-            panic!("an actor has no `{}`: add it to the model's `type Components`", type_name::<T>())
+            panic!(
+                "an actor is long dead, or has no `{}`: ask `is_alive`, or add it to the model's `type Components`",
+                type_name::<T>()
+            )
         })
     }
 
@@ -50,34 +53,12 @@ impl<'a, M: Model> View<'a, M> {
     }
 }
 
-pub(super) const UNREGISTERED: &str =
-    "register a resource with `model.resource::<T>()` and a layer with `model.layer(..)`, in the model's `declare`";
-
 impl<M> Deref for View<'_, M> {
     type Target = Grid;
 
     #[inline]
     fn deref(&self) -> &Grid {
         self.grid
-    }
-}
-
-/// The grid as a component of its entity, which is found sooner than the resource.
-pub(super) struct GridShortcut {
-    entity: Entity,
-    query: QueryState<&'static Grid>,
-}
-
-impl GridShortcut {
-    pub fn new(world: &mut World) -> Self {
-        let entity = world.component_id::<Grid>().and_then(|grid| world.resource_entities().get(grid));
-        Self { entity: entity.expect("the grid is installed"), query: world.query() }
-    }
-
-    #[inline]
-    pub fn grid<'w>(&self, world: &'w World) -> &'w Grid {
-        // The query misses once a user has given the entity another component.
-        self.query.get_manual(world, self.entity).unwrap_or_else(|_| world.resource())
     }
 }
 

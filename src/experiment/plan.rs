@@ -135,11 +135,10 @@ pub(super) fn run_one(
         }
     });
     catch_unwind(run).unwrap_or_else(|panic| {
-        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         let sets: String = label().split_terminator(' ').map(|set| format!(" --set {set}")).collect();
         Err(Error::Failed(format!(
             "the run with --seed {seed}{sets} panicked: {}",
-            message.unwrap_or("it gave no reason")
+            crate::engine::panic_message(&*panic)
         )))
     })
 }

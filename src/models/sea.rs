@@ -30,7 +30,7 @@ impl Model for Sea {
         model.species(WHALE, "whale", 'K').starts(|sea| sea.scaled(sea.whales));
         model.population_params(&["fish", "penguins", "whales"]);
         model.resource::<SpawnBalance>();
-        model.systems((move_fish, move_penguins, move_whales, spawn_fish).chain());
+        model.phases((move_fish, move_penguins, move_whales, spawn_fish));
         model.metric("penguins", "Penguins alive.", |sea| sea.count(PENGUIN));
         model.metric("fish", "Fish alive.", |sea| sea.count(FISH));
         model.metric("kills", "Penguins eaten so far.", |sea| sea.eaten(PENGUIN));

@@ -32,7 +32,9 @@ impl Table {
     pub fn write_header(self, table: &mut Writer<impl Write>, simulation: &AnySimulation) -> io::Result<()> {
         match self {
             Self::Series => table.header(["tick"].into_iter().chain(simulation.model().metrics())),
-            Self::Actors => table.header(ACTOR_COLUMNS.into_iter().chain(simulation.model().0.fields.iter())),
+            Self::Actors => {
+                table.header(ACTOR_COLUMNS.into_iter().chain(simulation.model().0.fields.iter().map(String::as_str)))
+            }
         }
     }
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 const WIDTH: u32 = 760;
 const FONT: &str = "sans-serif";
 
-type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+type Canvas<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 
 #[derive(Clone, Copy)]
@@ -46,7 +46,7 @@ pub(crate) struct HeatMap {
     pub values: Vec<f64>,
 }
 
-fn svg(height: u32, draw: impl FnOnce(&Area) -> Drawn) -> String {
+fn svg(height: u32, draw: impl FnOnce(&Canvas) -> Drawn) -> String {
     let mut svg = String::new();
     let area = SVGBackend::with_string(&mut svg, (WIDTH, height)).into_drawing_area();
     area.fill(&WHITE)
@@ -105,7 +105,7 @@ impl Chart {
         keys.collect()
     }
 
-    fn draw(&self, area: &Area) -> Drawn {
+    fn draw(&self, area: &Canvas) -> Drawn {
         let points = || self.lines.iter().flat_map(|line| &line.points);
         let heights = points().flat_map(|point| point.band.into_iter().flat_map(<[f64; 2]>::from).chain([point.y]));
         let across = extent(points().map(|point| point.x), if self.categories.is_empty() { 0.0 } else { 0.2 });
@@ -179,7 +179,7 @@ impl HeatMap {
         svg(460, |area| self.draw(area))
     }
 
-    fn draw(&self, area: &Area) -> Drawn {
+    fn draw(&self, area: &Canvas) -> Drawn {
         let ([(across, columns), (up, rows)], scale) = (&self.axes, extent(self.values.iter().copied(), 0.0));
         // From pale to deep blue, which also reads in grey.
         let colour = |share: f64| {

@@ -7,7 +7,7 @@ use super::{
     map::Map,
 };
 use crate::{
-    Actor, ActorId, AnyModel, AnySimulation, Cell, Error, Fields, Grid, Result, Settings, Species,
+    ActorId, AnyModel, AnySimulation, Cell, Error, Fields, Grid, Result, Settings, Species,
     engine::{Layout, Meaning, Newcomer, memory::within_memory},
     text,
 };
@@ -61,7 +61,7 @@ impl Drawing {
     }
 
     fn describe(&mut self, entry: Node, drawn: usize, model: &AnyModel) -> Result<()> {
-        let (keys, fields) = keys::Actor::read_with(entry, model.0.fields.iter())?;
+        let (keys, fields) = keys::Actor::read_with(entry, model.0.fields.iter().map(String::as_str))?;
         let (species, at) =
             keys.species.zip(keys.at).ok_or_else(|| entry.place().fault("an actor needs `species` and `at`"))?;
         let (species, cell) = (species.blame(model.species(species.text()?))?, at.cell()?);
@@ -120,12 +120,7 @@ impl Drawing {
     }
 
     /// Starts a run at tick 0, and returns the actors that the scenario drew or listed.
-    pub fn begin(
-        &self,
-        simulation: &mut AnySimulation,
-        settings: &Settings,
-        seed: u64,
-    ) -> Result<Vec<(Actor, ActorId)>> {
+    pub fn begin(&self, simulation: &mut AnySimulation, settings: &Settings, seed: u64) -> Result<Vec<ActorId>> {
         let drawn = (!self.is_blank()).then(|| self.layout(settings)).transpose()?;
         let layout = drawn.as_ref().map_or_else(|| settings.populated_layout(), Ok)?;
         simulation.check_memory(layout.shape, layout.actors)?;
@@ -133,11 +128,8 @@ impl Drawing {
         self.fill_layers(simulation, settings.model())?;
         let mut actors = Vec::new();
         if !self.newcomers.is_empty() {
-            let placed = within_memory(|| {
-                simulation.edit(|access, world| access.place(world, &settings.model().0.fields, &self.newcomers))
-            })?;
-            let placed = placed.map_err(|(newcomer, error)| self.blame(newcomer, error))?;
-            actors.extend(placed.into_iter().map(|actor| (actor, simulation.grid().id(actor))));
+            let placed = within_memory(|| simulation.edit(|access, world| access.place(world, &self.newcomers)))?;
+            actors = placed.map_err(|(newcomer, error)| self.blame(newcomer, error))?;
         }
         if self.map.is_none() {
             simulation.populate(layout)?;

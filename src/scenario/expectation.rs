@@ -1,7 +1,7 @@
 //! What a script expects of a world, and how the world differs from it.
 
 use super::{document::Node, drawing::at, keys::Range, landscape::Landscape, map::Map};
-use crate::{Actor, ActorId, AnyModel, AnySimulation, Fields, Frame, Limits, Outcome, Result, text};
+use crate::{ActorId, AnyModel, AnySimulation, Fields, Frame, Limits, Outcome, Result, text};
 use serde_json::Value;
 use std::fmt;
 
@@ -110,12 +110,7 @@ pub(super) enum Expectation {
 
 impl Expectation {
     /// How the world differs, if it does. `cast` is the actors that the scenario drew or listed.
-    pub fn miss(
-        &self,
-        simulation: &AnySimulation,
-        limits: Limits,
-        cast: &[(Actor, ActorId)],
-    ) -> Result<Option<String>> {
+    pub fn miss(&self, simulation: &AnySimulation, limits: Limits, cast: &[ActorId]) -> Result<Option<String>> {
         Ok(match self {
             Self::Outcome(wanted) => {
                 let found = limits.reached(simulation).map(Outcome::name).or(simulation.ending()).unwrap_or(RUNNING);
@@ -149,27 +144,29 @@ fn listed(mut lines: impl Iterator<Item = String>) -> String {
 
 fn actors_miss(
     simulation: &AnySimulation,
-    cast: &[(Actor, ActorId)],
+    cast: &[ActorId],
     named: Option<&(String, usize)>,
     count: Option<&Wanted>,
     fields: &[(String, Wanted)],
 ) -> Option<String> {
     let grid = simulation.grid();
     let wants_the_dead = fields.iter().any(|(key, wanted)| key == "alive" && wanted.admits(&false.into()));
-    let gone = cast.iter().copied().filter(|&(_, id)| wants_the_dead && grid.find(id).is_none());
+    let gone = cast.iter().copied().filter(|&id| wants_the_dead && grid.find(id).is_none());
     let candidates = match named {
         Some((_, place)) => vec![cast[*place]],
-        None => grid.everyone().map(|actor| (actor, grid.id(actor))).chain(gone).collect(),
+        None => grid.everyone().map(|actor| grid.id(actor)).chain(gone).collect(),
     };
-    let describe = |&(actor, id): &(Actor, ActorId)| {
-        let is_there = grid.id(actor) == id;
-        let cell = if is_there { grid.cell(actor) } else { crate::Cell::NOWHERE };
+    let describe = |&id: &ActorId| {
+        let actor = grid.find(id);
+        let cell = actor.map_or(crate::Cell::NOWHERE, |actor| grid.cell(actor));
         let mut all = Fields::from_iter([
             ("species".into(), simulation.model().species_name(id.species()).into()),
             ("at".into(), at(cell)),
-            ("alive".into(), (is_there && grid.is_alive(actor)).into()),
+            ("alive".into(), actor.is_some_and(|actor| grid.is_alive(actor)).into()),
         ]);
-        all.extend(if is_there { simulation.fields(actor) } else { Fields::new() });
+        all.extend(
+            floe_components::host::latest_life(grid, id).map(|actor| simulation.fields(actor)).unwrap_or_default(),
+        );
         all.extend([("row".into(), cell.row().into()), ("col".into(), cell.col().into())]);
         all
     };

@@ -43,7 +43,7 @@ pub fn schema(model: &AnyModel, needs_name: bool) -> Value {
     ] {
         definitions[name] = definition;
     }
-    for name in own.fields.iter() {
+    for name in own.fields.iter().map(String::as_str) {
         definitions["Actor"]["properties"][name] = field(|value| model.can_hold(name, value));
         definitions["ExpectedActor"]["properties"][name] = json!({ "anyOf": [wanted, { "not": { "type": "object" } }, {
             "properties": { "min": false, "max": false }

@@ -2,7 +2,7 @@
 
 use super::{Scenario, document::Place, drawing::Drawing, find_model};
 use crate::{
-    Actor, ActorId, AnyModel, AnySimulation, Change, Error, Event, Limits, Result, Settings, Snapshot, engine::memory,
+    ActorId, AnyModel, AnySimulation, Change, Error, Event, Limits, Result, Settings, Snapshot, engine::memory,
     files::Kind,
 };
 use floe_components::memory::Memory;
@@ -233,7 +233,7 @@ impl Start {
 
     /// Begins the run in a simulation that may have held another, and returns the actors that a scenario drew or
     /// listed.
-    pub(crate) fn begin(&self, simulation: &mut AnySimulation, seed: Option<u64>) -> Result<Vec<(Actor, ActorId)>> {
+    pub(crate) fn begin(&self, simulation: &mut AnySimulation, seed: Option<u64>) -> Result<Vec<ActorId>> {
         let mut actors = Vec::new();
         if let Some((path, snapshot)) = &self.save {
             simulation.restore(snapshot).map_err(|error: Error| error.in_file(path, None))?;

@@ -67,7 +67,7 @@ impl Step {
 
 fn read_actor(entry: Node, start: &Start) -> Result<Expectation> {
     let (model, names) = (start.model(), &start.drawing.names);
-    let (keys, own) = ExpectedActor::read_with(entry, model.0.fields.iter())?;
+    let (keys, own) = ExpectedActor::read_with(entry, model.0.fields.iter().map(String::as_str))?;
     let find = |node: Node| {
         Ok(names[node.blame(text::find("actor named", node.text()?, names.iter().map(|(name, _)| name)))?].clone())
     };

@@ -15,7 +15,7 @@ fn digest_after(params: &Sea, seed: u64, ticks: u64) -> Digest {
 
 #[test]
 fn a_seed_gives_the_same_run_in_every_build_watched_or_not() {
-    let digest = "da788a67fb8536aa";
+    let digest = "e44850d8a0173163";
     assert_eq!(digest_after(&Sea::default(), 1, 300).to_string(), digest);
     assert_eq!(floe("run sea --seed 1 --ticks 300 --json").json()["digest"], digest);
     assert!(floe("watch sea --seed 1 --ticks 300").ok().contains(digest));
@@ -49,7 +49,7 @@ proptest! {
     #[test]
     fn the_width_of_the_vectors_changes_nothing(params in seas(), seed: u64) {
         let mut sea = Simulation::new(params.clone(), seed).unwrap();
-        sea.act(|sea| sea.avoid_vectors());
+        sea.act(|sea| floe_components::host::use_narrow_vectors(sea));
         (0..30).for_each(|_| sea.step());
         prop_assert_eq!(sea.digest(), digest_after(&params, seed, 30));
     }

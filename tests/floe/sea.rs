@@ -96,7 +96,7 @@ prop_compose! {
     }
 }
 
-fn census(sea: &Simulation<Sea>) -> BTreeMap<ActorId, (Species, Cell, u32)> {
+fn everyone(sea: &Simulation<Sea>) -> BTreeMap<ActorId, (Species, Cell, u32)> {
     let view = sea.view();
     let describe = |actor| (view.id(actor), (view.species(actor), view.cell(actor), view.get::<Health>(actor).get()));
     view.actors(Group::ALL).map(describe).collect()
@@ -109,12 +109,12 @@ proptest! {
     fn every_sea_keeps_its_invariants(params in seas(), seed: u64) {
         let mut sea = Simulation::new(params.clone(), seed).unwrap();
         for _ in 0..25 {
-            let before = census(&sea);
+            let before = everyone(&sea);
             sea.step();
             assert_grid_matches_components(&sea);
             prop_assert!(sea.grid().count(FISH) <= params.max_fish && sea.grid().count(PENGUIN) <= params.max_penguins);
             prop_assert_eq!(sea.grid().count(WHALE), params.whales);
-            for (id, (species, cell, health)) in census(&sea) {
+            for (id, (species, cell, health)) in everyone(&sea) {
                 prop_assert!(if species == FISH { (1..=10).contains(&health) } else { health <= 100 }, "{health}");
                 let Some(&(_, from, had)) = before.get(&id) else { continue };
                 let speed = match species {

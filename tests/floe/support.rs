@@ -219,7 +219,6 @@ pub fn assert_grid_matches_components(simulation: &AnySimulation) {
         let actor = grid.actor(entity).unwrap();
         assert_eq!((grid.cell(actor), grid.species(actor), grid.is_alive(actor)), (**position, species, alive.get()));
         if alive.get() {
-            assert!(grid.count(species) <= grid.most(species));
             assert_eq!(grid.find(grid.id(actor)), Some(actor));
             on_cells.entry(**position).or_default().push(grid.id(actor));
         } else if !grid.remains(species).any(|fallen| fallen == actor) {

@@ -14,7 +14,7 @@ fn threads_vectors_and_a_snapshot_change_nothing() {
         sea.set_threads(threads);
         sea.run(5);
         match threads {
-            2 => sea.act(|sea| sea.avoid_vectors()),
+            2 => sea.act(|sea| floe_components::host::use_narrow_vectors(sea)),
             7 => {
                 let snapshot = sea.snapshot().unwrap();
                 sea.run(2);
@@ -30,9 +30,17 @@ fn threads_vectors_and_a_snapshot_change_nothing() {
 
 #[test]
 fn tiles_keep_the_numbers_of_exact_order() {
-    let [tiled, exact] = [false, true].map(large_sea).map(|mut sea| {
-        sea.run(60);
-        (sea.digest(), ["penguins", "fish", "kills", "fish_eaten"].map(|metric| sea.mean(metric).unwrap()))
+    // The fish of one run differ from another's by more than the bound.
+    let [tiled, exact] = [false, true].map(|exact_order| {
+        let (mut sea, mut sums) = (large_sea(exact_order), [0.0; 4]);
+        for seed in 1..=4 {
+            sea = Simulation::new(sea.params().clone(), seed).unwrap();
+            sea.run(60);
+            sums.iter_mut()
+                .zip(["penguins", "fish", "kills", "fish_eaten"])
+                .for_each(|(sum, metric)| *sum += sea.mean(metric).unwrap());
+        }
+        (sea.digest(), sums)
     });
     assert!(
         tiled.0 != exact.0 && tiled.1.iter().zip(exact.1).all(|(tiled, exact)| (tiled / exact - 1.0).abs() < 0.02),

@@ -46,7 +46,7 @@ proptest! {
             let (mut simulation, mut blocked) = (scattered(world.clone()), Vec::new());
             let cells = simulation.act(|world| {
                 if narrow {
-                    world.avoid_vectors();
+                    floe_components::host::use_narrow_vectors(world);
                 }
                 world.each_by_chance(Group::ALL, 0.2, Order::Fixed, |world, actor| world.fell(actor));
                 let (walls, reds): (Vec<_>, Vec<_>) = (world.actors(BLUE).collect(), world.actors(RED).collect());
@@ -110,7 +110,7 @@ proptest! {
             for group in [BLUE.into(), Group::ALL, RED.into()] {
                 let is_any = world.cells(group).any(|cell| is_close(&cell));
                 assert_eq!(world.is_any_in_sight(from, Sight::closer_than(sight), group), is_any);
-                world.avoid_vectors();
+                floe_components::host::use_narrow_vectors(world);
             }
         });
     }
@@ -150,7 +150,7 @@ fn the_width_of_the_vectors_changes_no_shift() {
         let mut simulation = crowd(300);
         simulation.act(|world| {
             if is_narrow {
-                world.avoid_vectors();
+                floe_components::host::use_narrow_vectors(world);
             }
             world.scatter(BLUE, 200);
             for _ in 0..30 {
@@ -237,7 +237,8 @@ fn whoever_dies_in_a_phase_inside_a_turn_has_no_turn_after_it() {
                         world.remove(other)
                     }
                 });
-                assert_eq!(world.spawn_copy(actor), Some(all[2]));
+                let child = world.spawn_copy(actor);
+                assert_eq!(world.actors(RED).nth(2), child);
             }
             turns.push(actor);
         });

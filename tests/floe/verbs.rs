@@ -81,7 +81,7 @@ proptest! {
         let mut simulation = scattered(world);
         simulation.act(|world| {
             if narrow {
-                world.avoid_vectors();
+                floe_components::host::use_narrow_vectors(world);
             }
             world.each(Group::ALL, Order::Shuffled, |world, seeker| {
                 let (shape, from, species) = (world.shape(), world.cell(seeker), world.dice().pick(&[RED, BLUE, BLUE]));

@@ -48,8 +48,7 @@ impl Search<'_> {
     pub fn may_cross(&self, edge: &Edge) -> bool {
         let ends = |edge: &Edge| {
             let estimate = if self.question.is_whole && edge.is_refined() { self.shown(edge) } else { edge.estimate };
-            Some(estimate)
-                .filter(|_| edge.estimate.low <= self.question.high && edge.estimate.high >= self.question.low)
+            (edge.estimate.low <= self.question.high && edge.estimate.high >= self.question.low).then_some(estimate)
         };
         self.edges.iter().filter(|other| other.goal != edge.goal && other.opens != edge.opens).any(|other| {
             let (opening, closing) = if edge.opens { (edge, other) } else { (other, edge) };

@@ -24,7 +24,7 @@ impl Model for Valley {
             "properties": { "move": { "enum": Move::ALL }, "throw": { "enum": Throw::ALL }, "noticed": { "type": "boolean" } },
         }));
         model.resource::<Turn>();
-        model.systems((move_player, throw_fish, move_penguins).chain());
+        model.phases((move_player, throw_fish, move_penguins));
         model.metric("penguins", "Penguins left.", |valley| valley.count(PENGUINS));
         model.metric("won", "1 once the game is won.", is_won);
         model.ending("lost", |valley| valley.count(PLAYER) == 0 && valley.remains(PLAYER).next().is_some());

@@ -81,7 +81,7 @@ fn separator(text: &str) -> Option<u8> {
         !field.starts_with(|c: char| c.is_ascii_digit() || c == '-')
             || !field.contains([' ', '\t']) && !field.ends_with([',', ';'])
     };
-    [b'\t', b';', b'|', b',']
+    (*b"\t;|,")
         .into_iter()
         .find(|&mark| line.contains(char::from(mark)) && line.split(char::from(mark)).map(str::trim).all(is_one_field))
 }

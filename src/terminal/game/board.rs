@@ -1,6 +1,6 @@
 //! The valley, drawn large enough to show stacks, wounds and odds. Its frame is the cliff.
 
-use super::{Sitting, controls::Controls};
+use super::{Session, controls::Controls};
 use crate::{
     Cell, Colour, Health, Species,
     engine::Meaning,
@@ -20,14 +20,14 @@ const ROCK: u8 = 238;
 const HURT: u8 = 52;
 
 /// The size that shows the whole valley.
-pub(super) fn full_size(sitting: &Sitting) -> (u32, u32) {
-    let (rows, cols) = sitting.game.size();
+pub(super) fn full_size(session: &Session) -> (u32, u32) {
+    let (rows, cols) = session.game.size();
     (cols * u32::from(WIDTH) + 2, rows * 2 + 2)
 }
 
-pub(super) fn draw(buffer: &mut Buffer, area: Rect, sitting: &Sitting, controls: &Controls, palette: Palette) {
-    let (inner, (rows, cols)) = (Block::bordered().inner(area), sitting.game.size());
-    let player = sitting.player().unwrap_or(Cell::new(1, 1));
+pub(super) fn draw(buffer: &mut Buffer, area: Rect, session: &Session, controls: &Controls, palette: Palette) {
+    let (inner, (rows, cols)) = (Block::bordered().inner(area), session.game.size());
+    let player = session.player().unwrap_or(Cell::new(1, 1));
     let (down, across) = (u32::from(inner.height / 2).min(rows), u32::from(inner.width / WIDTH).min(cols));
     let (top, left) = (scrolled(player.row() as u32 - 1, down, rows), scrolled(player.col() as u32 - 1, across, cols));
     let sides = [
@@ -42,7 +42,7 @@ pub(super) fn draw(buffer: &mut Buffer, area: Rect, sitting: &Sitting, controls:
     Block::new().borders(cliffs).border_type(BorderType::Thick).border_style(palette.faint()).render(frame, buffer);
     for (row, col) in (0..down).flat_map(|row| (0..across).map(move |col| (row, col))) {
         let cell = Cell::new((top + row + 1) as i32, (left + col + 1) as i32);
-        for (line, (text, style)) in (0..).zip(picture(cell, player, sitting, controls, palette)) {
+        for (line, (text, style)) in (0..).zip(picture(cell, player, session, controls, palette)) {
             buffer.set_stringn(
                 inner.x + col as u16 * WIDTH,
                 inner.y + row as u16 * 2 + line,
@@ -54,7 +54,7 @@ pub(super) fn draw(buffer: &mut Buffer, area: Rect, sitting: &Sitting, controls:
         // Each letter of a mixed stack has its own colour.
         for x in (0..WIDTH).map(|letter| inner.x + col as u16 * WIDTH + letter) {
             let shown = &mut buffer[(x, inner.y + row as u16 * 2)];
-            let penguins = &sitting.game.model().0.legend.marks[1..4];
+            let penguins = &session.game.model().0.legend.marks[1..4];
             if let Some(mark) = penguins.iter().find(|mark| shown.symbol().starts_with(mark.glyph)) {
                 shown.set_style(palette.ink(mark.colour));
             }
@@ -63,12 +63,12 @@ pub(super) fn draw(buffer: &mut Buffer, area: Rect, sitting: &Sitting, controls:
 }
 
 /// The two lines of one cell.
-fn picture(cell: Cell, player: Cell, sitting: &Sitting, controls: &Controls, palette: Palette) -> [(String, Style); 2] {
-    let (game, view) = (&sitting.game, sitting.game.view());
+fn picture(cell: Cell, player: Cell, session: &Session, controls: &Controls, palette: Palette) -> [(String, Style); 2] {
+    let (game, view) = (&session.game, session.game.view());
     if game.has_protrusion(cell) {
         return [(" /\\".into(), palette.on(250, ROCK)), ("/**\\".into(), palette.on(250, ROCK))];
     }
-    let hurt = sitting.hurt.iter().filter(|hurt| hurt.0 == cell).map(|hurt| hurt.1).max();
+    let hurt = session.hurt.iter().filter(|hurt| hurt.0 == cell).map(|hurt| hurt.1).max();
     let ground = if hurt.is_some() { HURT } else { GROUND + ((cell.row() + cell.col()) % 2) as u8 };
     let look = |species: Species| {
         let legend = &game.model().0.legend;
@@ -117,9 +117,9 @@ fn picture(cell: Cell, player: Cell, sitting: &Sitting, controls: &Controls, pal
         lines[0] = (format!("{}{glyph}", arrow(way)), style);
     }
     if let Some(step) =
-        step.or((cell == player).then_some(Move::Stand)).filter(|_| controls.shows_odds && sitting.outcome().is_none())
+        step.or((cell == player).then_some(Move::Stand)).filter(|_| controls.shows_odds && session.outcome().is_none())
     {
-        lines[1].0 = percent(sitting.best_chance(step)).replace("100%", "safe");
+        lines[1].0 = percent(session.best_chance(step)).replace("100%", "safe");
     }
     lines
 }

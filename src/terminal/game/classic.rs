@@ -1,6 +1,6 @@
 //! The game as questions and answers.
 
-use super::Sitting;
+use super::Session;
 use crate::{
     Outcome, Result,
     terminal::screen::Screen,
@@ -15,16 +15,16 @@ use std::{
 
 type Print = fn(&str) -> Result<()>;
 
-pub(crate) fn play_classic(sitting: &mut Sitting, print: Print) -> Result<()> {
+pub(crate) fn play_classic(session: &mut Session, print: Print) -> Result<()> {
     let lines = typed_lines();
     print(
         "You are @, and * is rock. A penguin (G, M or K) that reaches you kills you. Throw its fish to lure it into\n\
            rock or the cliff until none is left. Type q to quit.\n",
     )?;
     loop {
-        let news: String = sitting.news.iter().map(|sentence| format!("{sentence}\n")).collect();
-        print(&format!("\n{}{news}{}.\n", sitting.game, sitting.penguins_left()))?;
-        match sitting.outcome() {
+        let news: String = session.news.iter().map(|sentence| format!("{sentence}\n")).collect();
+        print(&format!("\n{}{news}{}.\n", session.game, session.penguins_left()))?;
+        match session.outcome() {
             Some(Outcome::Ended(ending)) => return print(&format!("You {ending}.\n")),
             Some(_) => return Ok(()),
             None => {}
@@ -33,20 +33,20 @@ pub(crate) fn play_classic(sitting: &mut Sitting, print: Print) -> Result<()> {
         else {
             return Ok(());
         };
-        let advice = step.is_none().then(|| sitting.computers_play(None)).transpose()?;
+        let advice = step.is_none().then(|| session.computers_play(None)).transpose()?;
         advice.iter().try_for_each(|play| print(&format!("The computer chose: {}.\n", play.step.name())))?;
         let step = step.or(advice.map(|play| play.step));
         let mut throw = None;
-        if !step.is_some_and(|step| sitting.is_fatal(step)) {
+        if !step.is_some_and(|step| session.is_fatal(step)) {
             let question = "Throw (g, m or k and a direction, such as gn, or nothing for the computer's)";
             let Some(typed) = ask::<Throw>(question, &lines, print)? else { return Ok(()) };
             throw = Some(
                 typed
                     .or(advice.map(|play| play.throw))
-                    .map_or_else(|| sitting.computers_play(step).map(|play| play.throw), Ok)?,
+                    .map_or_else(|| session.computers_play(step).map(|play| play.throw), Ok)?,
             );
         }
-        sitting.play(Orders { step, throw, noticed: None })?;
+        session.play(Orders { step, throw, noticed: None })?;
     }
 }
 

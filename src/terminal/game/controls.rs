@@ -1,6 +1,6 @@
 //! What the keys of the full-screen game do. A turn is up to three choices: the move, the fish and its direction.
 
-use super::Sitting;
+use super::Session;
 use crate::{
     Result,
     outputs::save_aside,
@@ -21,7 +21,7 @@ pub(super) struct Controls {
 }
 
 impl Controls {
-    pub fn press(&mut self, key: KeyEvent, sitting: &mut Sitting) -> Result<()> {
+    pub fn press(&mut self, key: KeyEvent, session: &mut Session) -> Result<()> {
         let code = match key.code {
             KeyCode::Char(letter) => KeyCode::Char(letter.to_ascii_lowercase()),
             other => other,
@@ -30,34 +30,34 @@ impl Controls {
         if std::mem::take(&mut self.shows_help) && code != KeyCode::Char('q') {
             return Ok(());
         }
-        let is_over = sitting.outcome().is_some();
+        let is_over = session.outcome().is_some();
         match code {
             KeyCode::Char('s') if key.modifiers.contains(KeyModifiers::CONTROL) => {
-                self.notice = Some(save_aside(&sitting.game).unwrap_or_else(|error| error.to_string()));
+                self.notice = Some(save_aside(&session.game).unwrap_or_else(|error| error.to_string()));
             }
             KeyCode::Char('q') => self.has_quit = true,
             KeyCode::Char('?') | KeyCode::F(1) => self.shows_help = true,
             KeyCode::Char('o') => self.shows_odds = !self.shows_odds,
             KeyCode::Char('u') => {
                 self.anew();
-                sitting.undo()?
+                session.undo()?
             }
             KeyCode::Char('r') => {
                 self.anew();
-                sitting.restart(None)?
+                session.restart(None)?
             }
             KeyCode::Char('d') => {
                 self.anew();
-                sitting.restart(Some(fresh_seed()?))?
+                session.restart(Some(fresh_seed()?))?
             }
             _ if is_over => {}
-            KeyCode::Char('h') => self.hint = Some(sitting.experts_play(self.step)?),
+            KeyCode::Char('h') => self.hint = Some(session.experts_play(self.step)?),
             KeyCode::Backspace | KeyCode::Esc => {
                 if self.fish.take().is_none() {
                     (self.step, self.hint) = (None, None);
                 }
             }
-            _ => return self.choose(code, sitting),
+            _ => return self.choose(code, session),
         }
         Ok(())
     }
@@ -66,7 +66,7 @@ impl Controls {
         (self.step, self.fish, self.hint) = Default::default();
     }
 
-    fn choose(&mut self, code: KeyCode, sitting: &mut Sitting) -> Result<()> {
+    fn choose(&mut self, code: KeyCode, session: &mut Session) -> Result<()> {
         let way = match code {
             KeyCode::Up | KeyCode::Char('n') => Some(Direction::North),
             KeyCode::Right | KeyCode::Char('e') => Some(Direction::East),
@@ -77,24 +77,24 @@ impl Controls {
         let (fish, stands) = (code.as_char().and_then(Fish::of_letter), matches!(code, KeyCode::Char('x' | ' ')));
         match (self.step, self.fish, way) {
             _ if code == KeyCode::Enter => {
-                let mut play = self.hint.map_or_else(|| sitting.computers_play(self.step), Ok)?;
+                let mut play = self.hint.map_or_else(|| session.computers_play(self.step), Ok)?;
                 if let Some(fish) = self.fish.filter(|&fish| fish != play.throw.fish) {
                     let plays = Direction::ALL.map(|direction| Play { throw: Throw { fish, direction }, ..play });
-                    let chance = |play: &Play| sitting.game.survival_chance(*play).unwrap_or_default();
+                    let chance = |play: &Play| session.game.survival_chance(*play).unwrap_or_default();
                     play = plays.into_iter().max_by(|a, b| chance(a).total_cmp(&chance(b))).unwrap_or(play);
                 }
-                self.play(play.into(), sitting)?;
+                self.play(play.into(), session)?;
             }
             (None, ..) if stands || way.is_some() => {
                 let step = way.map_or(Move::Stand, Move::Step);
                 (self.step, self.hint) = (Some(step), self.hint.filter(|hint| hint.step == step));
-                if sitting.is_fatal(step) {
-                    self.play(Orders { step: Some(step), ..Orders::default() }, sitting)?;
+                if session.is_fatal(step) {
+                    self.play(Orders { step: Some(step), ..Orders::default() }, session)?;
                 }
             }
             (Some(_), ..) if fish.is_some() => self.fish = fish,
             (Some(step), Some(fish), Some(direction)) => {
-                self.play(Play { step, throw: Throw { fish, direction } }.into(), sitting)?
+                self.play(Play { step, throw: Throw { fish, direction } }.into(), session)?
             }
             (None, ..) => self.notice = Some("First move: an arrow key, or x to stand.".into()),
             (_, None, _) => self.notice = Some("Now choose a fish: g, m or k. Backspace changes your move.".into()),
@@ -103,9 +103,9 @@ impl Controls {
         Ok(())
     }
 
-    fn play(&mut self, orders: Orders, sitting: &mut Sitting) -> Result<()> {
+    fn play(&mut self, orders: Orders, session: &mut Session) -> Result<()> {
         self.anew();
-        sitting.remember()?;
-        sitting.play(orders)
+        session.remember()?;
+        session.play(orders)
     }
 }

@@ -4,10 +4,10 @@ mod board;
 mod classic;
 mod controls;
 mod panel;
-mod sitting;
+mod session;
 
 pub(crate) use classic::play_classic;
-pub(crate) use sitting::Sitting;
+pub(crate) use session::Session;
 
 use super::{palette::Palette, screen::Screen};
 use crate::Result;
@@ -16,14 +16,14 @@ use crossterm::event::Event;
 use std::sync::mpsc;
 
 /// Plays on the full screen until the user leaves.
-pub(crate) fn play(sitting: &mut Sitting) -> Result<()> {
+pub(crate) fn play(session: &mut Session) -> Result<()> {
     let (sender, inbox) = mpsc::channel::<Event>();
     let (mut screen, mut controls, palette) =
         (Screen::open(sender, false)?, Controls::default(), Palette::from_environment());
     while !controls.has_quit {
-        screen.draw(|buffer| panel::draw(buffer, sitting, &controls, palette))?;
+        screen.draw(|buffer| panel::draw(buffer, session, &controls, palette))?;
         match Screen::next(&inbox) {
-            Some(Event::Key(key)) => controls.press(key, sitting)?,
+            Some(Event::Key(key)) => controls.press(key, session)?,
             Some(_) => {}
             None => break,
         }

@@ -1,7 +1,7 @@
 //! The game's screen: the board, and beside it what happened, what to do now, and hints.
 
 use super::{
-    Sitting,
+    Session,
     board::{self, arrow, percent},
     controls::Controls,
 };
@@ -27,18 +27,18 @@ use ratatui::{
 
 const PANEL: u16 = 29;
 
-pub(super) fn draw(buffer: &mut Buffer, sitting: &Sitting, controls: &Controls, palette: Palette) {
-    let (game, screen) = (&sitting.game, buffer.area);
+pub(super) fn draw(buffer: &mut Buffer, session: &Session, controls: &Controls, palette: Palette) {
+    let (game, screen) = (&session.game, buffer.area);
     let [title, middle, keys] = Layout::vertical([Length(1), Fill(1), Length(1)]).areas(screen);
     let room = if screen.width >= 2 * PANEL { screen.width - PANEL - 1 } else { screen.width };
-    let width = board::full_size(sitting).0.min(room.into()) as u16;
+    let width = board::full_size(session).0.min(room.into()) as u16;
     let [valley, panel] =
         Layout::horizontal([Length(width), Fill(1)]).spacing(u16::from(width < screen.width)).areas(middle);
     let undone = if game.was_undone { "  undo used" } else { "" };
-    let facts = format!("  {}  turn {}  seed {}{undone}", sitting.penguins_left(), game.tick(), game.grid().seed());
+    let facts = format!("  {}  turn {}  seed {}{undone}", session.penguins_left(), game.tick(), game.grid().seed());
     Line::from(vec!["The valley".bold(), facts.into()]).render(title, buffer);
-    board::draw(buffer, valley, sitting, controls, palette);
-    Paragraph::new(side(sitting, controls, palette)).wrap(Wrap { trim: false }).render(panel, buffer);
+    board::draw(buffer, valley, session, controls, palette);
+    Paragraph::new(side(session, controls, palette)).wrap(Wrap { trim: false }).render(panel, buffer);
     let all_keys = [
         ("h", "hint"),
         ("o", "odds"),
@@ -59,20 +59,20 @@ pub(super) fn draw(buffer: &mut Buffer, sitting: &Sitting, controls: &Controls, 
     }
 }
 
-fn side(sitting: &Sitting, controls: &Controls, palette: Palette) -> Vec<Line<'static>> {
-    let game = &sitting.game;
+fn side(session: &Session, controls: &Controls, palette: Palette) -> Vec<Line<'static>> {
+    let game = &session.game;
     let mut lines = vec![Line::default()];
     for (fish, mark) in Fish::ALL.into_iter().zip(&game.model().0.legend.marks[1..]) {
         let count = format!(" {:9}{:>3}", mark.name, game.grid().count(fish.species()));
         lines.push(vec![Span::styled(mark.glyph.to_string(), palette.ink(mark.colour).bold()), count.into()].into());
     }
     lines.push(Line::default());
-    if game.tick() == 0 && sitting.news.is_empty() {
+    if game.tick() == 0 && session.news.is_empty() {
         lines.push("You are @. Keep away from the penguins, and lure them into rock or the cliff with fish until none is left.".into());
     }
-    lines.extend(sitting.news.iter().cloned().map(Line::from));
+    lines.extend(session.news.iter().cloned().map(Line::from));
     lines.push(Line::default());
-    if let Some(outcome) = sitting.outcome() {
+    if let Some(outcome) = session.outcome() {
         let (banner, colour) = match outcome.name() {
             "won" => ("YOU WON", Colour::Green),
             "lost" => ("YOU LOST", Colour::Red),
@@ -87,7 +87,7 @@ fn side(sitting: &Sitting, controls: &Controls, palette: Palette) -> Vec<Line<'s
         lines.extend(key_table(&[("d", "new deal"), ("r", "retry this one"), ("u", "undo"), ("q", "quit")]));
         return lines;
     }
-    lines.extend(prompt(sitting, controls, palette));
+    lines.extend(prompt(session, controls, palette));
     if let Some(play @ Play { step, throw }) = controls.hint {
         let chance = percent(game.survival_chance(play).unwrap_or_default());
         let hint = format!(
@@ -103,9 +103,9 @@ fn side(sitting: &Sitting, controls: &Controls, palette: Palette) -> Vec<Line<'s
 }
 
 /// What to press now, with the chance to survive each choice if the odds are on.
-fn prompt(sitting: &Sitting, controls: &Controls, palette: Palette) -> Vec<Line<'static>> {
+fn prompt(session: &Session, controls: &Controls, palette: Palette) -> Vec<Line<'static>> {
     let chance = |step, fish, direction| {
-        sitting.game.survival_chance(Play { step, throw: Throw { fish, direction } }).unwrap_or_default()
+        session.game.survival_chance(Play { step, throw: Throw { fish, direction } }).unwrap_or_default()
     };
     let (ask, how, odds): (_, _, Vec<(char, f64)>) = match (controls.step, controls.fish) {
         (None, _) => {
@@ -113,7 +113,7 @@ fn prompt(sitting: &Sitting, controls: &Controls, palette: Palette) -> Vec<Line<
             (
                 "1. Move".into(),
                 "arrows or n e s w; x stands",
-                Move::ALL.map(|step| (sign(step), sitting.best_chance(step))).into(),
+                Move::ALL.map(|step| (sign(step), session.best_chance(step))).into(),
             )
         }
         (Some(step), None) => {

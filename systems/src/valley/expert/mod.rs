@@ -1,24 +1,24 @@
-//! The expert: it ranks every move and throw by a hunch, and then plays the best few out in its head, many times over.
+//! The expert: it ranks every move and throw by a heuristic, and then tries the best few in many rollouts.
 //!
 //! Its effort is counted in imagined steps and its dice always start alike, so its choice depends on the board alone.
 
-mod daydream;
-mod hunch;
+mod heuristic;
+mod rollout;
 mod sketch;
 
-pub use hunch::Weights;
+pub use heuristic::Weights;
 
 use super::{Board, Move, Orders, Play, Throw, ground::Ground};
-use daydream::Daydream;
 use floe_components::Dice;
-use hunch::Hunches;
+use heuristic::Heuristic;
+use rollout::Rollout;
 use sketch::Sketch;
 
 /// The plays that are tried out. Half are dropped after each round.
 const SHORTLIST: usize = 16;
-/// A play whose hunch is below this share of the best is not worth trying.
+/// A play whose score is below this share of the best is not worth trying.
 const PROMISING: f32 = 0.6;
-/// The ticks of one daydream.
+/// The ticks of one rollout.
 const HORIZON: usize = 3;
 /// The imagined penguin steps of one round, in a valley as crowded as a fresh default one.
 const EFFORT: f32 = 130_000.0;
@@ -27,11 +27,11 @@ const CROWDED: (usize, usize) = (50, 120);
 
 pub(super) fn choose(board: &Board, orders: Orders) -> Play {
     let sketch = Sketch::of(board);
-    let mut hunches = Hunches::new(&sketch, &Weights::FITTED);
-    let mut shortlist = shortlist(&sketch, &mut hunches, orders);
-    let penguins = if hunches.sees_a_threat(sketch.player, &sketch.flock) { sketch.flock.len() as f32 } else { 0.0 };
+    let mut heuristic = Heuristic::new(&sketch, &Weights::FITTED);
+    let mut shortlist = shortlist(&sketch, &mut heuristic, orders);
+    let penguins = if heuristic.sees_a_threat(sketch.player, &sketch.flock) { sketch.flock.len() as f32 } else { 0.0 };
     let crowding = (penguins / sketch.spots().max(CROWDED.1) as f32 * CROWDED.1 as f32 / CROWDED.0 as f32).min(1.0);
-    let (mut dice, mut daydream) = (Dice::new(0), Daydream::default());
+    let (mut dice, mut rollout) = (Dice::new(0), Rollout::default());
     let steps = (EFFORT * crowding * crowding) as usize / (HORIZON * (sketch.flock.len() + 1));
     if steps >= 8 * shortlist.len() {
         shortlist.iter_mut().for_each(|(_, worth)| *worth = 0.0);
@@ -40,7 +40,7 @@ pub(super) fn choose(board: &Board, orders: Orders) -> Play {
                 // Each play meets the same luck, so that their differences show sooner.
                 let luck = dice.bits();
                 for (play, worth) in &mut shortlist {
-                    *worth += daydream.play_out(&sketch, &mut hunches, Some(*play), HORIZON, luck).worth();
+                    *worth += rollout.play_out(&sketch, &mut heuristic, Some(*play), HORIZON, luck).worth();
                 }
             }
             shortlist.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -50,9 +50,9 @@ pub(super) fn choose(board: &Board, orders: Orders) -> Play {
     shortlist[0].0
 }
 
-/// The most promising plays that keep to the orders, each with its hunch, the best first.
-fn shortlist(sketch: &Sketch, hunches: &mut Hunches, orders: Orders) -> Vec<(Play, f32)> {
-    let (worths, mut plays) = (hunches.of_all_plays(sketch.player, &sketch.flock), Vec::new());
+/// The most promising plays that keep to the orders, each with its score, the best first.
+fn shortlist(sketch: &Sketch, heuristic: &mut Heuristic, orders: Orders) -> Vec<(Play, f32)> {
+    let (worths, mut plays) = (heuristic.of_all_plays(sketch.player, &sketch.flock), Vec::new());
     for (step, worths) in Move::ALL.into_iter().zip(worths) {
         let is_a_stand_too = step != Move::Stand && sketch.after(sketch.player, step) == sketch.player;
         if orders.step.map_or(!is_a_stand_too, |ordered| ordered == step) {
@@ -68,13 +68,13 @@ fn shortlist(sketch: &Sketch, hunches: &mut Hunches, orders: Orders) -> Vec<(Pla
 }
 
 impl Weights {
-    /// The share of games from this board that hunches alone would win, by a few daydreams. For fitting.
+    /// The share of games from this board that the heuristic alone would win, by a few rollouts. For fitting.
     pub fn wins(&self, board: &Board, dice: &mut Dice) -> f32 {
         const GAMES: u16 = 16;
         const TICKS: usize = 100;
-        let (sketch, mut daydream) = (Sketch::of(board), Daydream::default());
-        let mut hunches = Hunches::new(&sketch, self);
-        let games = (0..GAMES).map(|_| daydream.play_out(&sketch, &mut hunches, None, TICKS, dice.bits()).survival);
+        let (sketch, mut rollout) = (Sketch::of(board), Rollout::default());
+        let mut heuristic = Heuristic::new(&sketch, self);
+        let games = (0..GAMES).map(|_| rollout.play_out(&sketch, &mut heuristic, None, TICKS, dice.bits()).survival);
         games.sum::<f32>() / f32::from(GAMES)
     }
 }

@@ -14,7 +14,7 @@ pub(super) type Spot = u16;
 pub(super) struct Penguin {
     pub spot: Spot,
     pub health: Health,
-    /// Its own random stream in a daydream.
+    /// Its own random stream in a rollout.
     pub luck: u32,
 }
 

@@ -1,0 +1,323 @@
+//! Who lives, in which slot, with which id and entity.
+//!
+//! Records come in blocks of 64, each of one species. So a word tells who in a block lives, and a species' cells lie
+//! side by side for vector code. The dead keep their records, and their entities, for later lives.
+
+mod actor;
+mod columns;
+mod entities;
+mod slots;
+
+pub use actor::{Actor, ActorId};
+pub use columns::Components;
+pub(crate) use {
+    actor::Record,
+    columns::{Slices, Tuple, lend},
+    entities::{Body, Entities},
+};
+
+use crate::{
+    Cell, Group, Species,
+    memory::Memory,
+    support::{bits::ones, prefetch},
+};
+use slots::Slots;
+
+pub(crate) const BLOCK: usize = u64::BITS as usize;
+pub(crate) const MAX_ACTORS: u32 = 100_000_000;
+/// The records that so many can need, with a block to spare for each species.
+pub(crate) const MAX_RECORDS: usize = MAX_ACTORS as usize + Species::LIMIT * BLOCK;
+pub(crate) const LAST_ID: u64 = 1 << 62;
+
+/// Marks the cell of whoever does not stand on one. As a row it is far from every grid, so searches pass it over.
+const OFF: i32 = i32::MIN;
+/// For someone who lives and has no cell yet.
+const UNPLACED: i32 = OFF | Cell::near(1, 0).bits();
+
+#[derive(Clone, Copy)]
+pub(crate) struct Block {
+    /// A bit for each record whose actor lives.
+    pub living: u64,
+    /// Its place among its species' blocks.
+    pub rank: u32,
+    pub species: Species,
+}
+
+pub(crate) struct Population {
+    /// By record, the [bits](Cell::bits) of a cell, which are negative for all but the living.
+    cells: Vec<i32>,
+    /// By record, the number of the latest life.
+    numbers: Vec<u64>,
+    pub blocks: Vec<Block>,
+    slots: [Slots; Species::LIMIT],
+    /// How many species the model has.
+    species: usize,
+    pub next_number: u64,
+    pub entities: Entities,
+    /// Memory is known to be there for this many records.
+    memory_checked: usize,
+}
+
+impl Population {
+    pub fn new(species: usize, entities: Entities) -> Self {
+        let (cells, numbers, blocks) = Default::default();
+        Self {
+            cells,
+            numbers,
+            blocks,
+            slots: std::array::from_fn(|_| Slots::new()),
+            species,
+            next_number: 1,
+            entities,
+            memory_checked: 1 << 16,
+        }
+    }
+
+    /// Everyone dies. The records stay, to be used again.
+    pub fn clear(&mut self) {
+        self.cells.fill(OFF);
+        self.numbers.fill(0);
+        self.blocks.iter_mut().for_each(|block| block.living = 0);
+        self.slots[..self.species].iter_mut().for_each(Slots::clear);
+        self.next_number = 1;
+    }
+
+    /// The records go too, so their entities must.
+    pub fn drop_records(&mut self) {
+        (self.cells, self.numbers, self.blocks) = Default::default();
+        self.slots.iter_mut().for_each(|slots| slots.blocks.clear());
+        self.clear();
+    }
+
+    #[inline]
+    pub fn records(&self) -> usize {
+        self.cells.len()
+    }
+
+    #[inline]
+    pub fn members<G: Into<Group>>(&self, group: G) -> impl Iterator<Item = Species> + Clone + use<G> {
+        group.into().members(self.species)
+    }
+
+    #[inline]
+    pub fn slots(&self, species: Species) -> &Slots {
+        if species.number() >= self.species {
+            undeclared(species);
+        }
+        &self.slots[species.number()]
+    }
+
+    pub fn slots_mut(&mut self, species: Species) -> &mut Slots {
+        &mut self.slots[species.number()]
+    }
+
+    /// The latest life in a record.
+    #[inline]
+    pub fn actor(&self, record: Record) -> Actor {
+        Actor { record, life: self.numbers[record.index()] as u32 }
+    }
+
+    pub fn actor_at(&self, index: usize) -> Actor {
+        self.actor(Record::new(index, self.blocks[index / BLOCK].species))
+    }
+
+    /// Whether nobody has been born into an actor's slot since.
+    #[inline]
+    pub fn is_latest(&self, actor: Actor) -> bool {
+        self.actor(actor.record) == actor
+    }
+
+    #[inline]
+    pub fn is_alive(&self, actor: Actor) -> bool {
+        matches!(self.cells[actor.record.index()], 0.. | UNPLACED) && self.is_latest(actor)
+    }
+
+    /// The cell of someone who lives and has one.
+    #[inline]
+    pub fn standing(&self, actor: Actor) -> Option<Cell> {
+        let bits = self.cells[actor.record.index()];
+        (bits >= 0 && self.is_latest(actor)).then_some(Cell::from_bits(bits))
+    }
+
+    /// The cell of the living or of their remains, or [`Cell::NOWHERE`].
+    #[inline]
+    pub fn cell(&self, actor: Actor) -> Cell {
+        self.standing(actor).unwrap_or_else(|| self.cell_of_remains(actor))
+    }
+
+    #[cold]
+    fn cell_of_remains(&self, actor: Actor) -> Cell {
+        let bits = Some(self.cells[actor.record.index()])
+            .filter(|bits| ![OFF, UNPLACED].contains(bits) && self.is_latest(actor));
+        bits.map_or(Cell::NOWHERE, |bits| Cell::from_bits(bits & !OFF))
+    }
+
+    #[inline]
+    pub fn set_cell(&mut self, record: Record, cell: Cell) {
+        self.cells[record.index()] = cell.bits();
+    }
+
+    /// The [bits](Cell::bits) of a block's cells, negative for all but the living.
+    #[inline]
+    pub fn cells_of(&self, block: u32) -> &[i32; BLOCK] {
+        &self.cells.as_chunks().0[block as usize]
+    }
+
+    /// For each block of a group, by species and slot: its number, what is known of it, and its cells to change.
+    #[inline(always)]
+    pub fn for_each_block_mut(&mut self, group: Group, mut visit: impl FnMut(usize, Block, &mut [i32; BLOCK])) {
+        for species in self.members(group) {
+            for block in self.slots[species.number()].blocks.iter().map(|&block| block as usize) {
+                visit(block, self.blocks[block], &mut self.cells.as_chunks_mut().0[block]);
+            }
+        }
+    }
+
+    pub fn id(&self, actor: Actor) -> ActorId {
+        let (index, latest) = (actor.record.index(), self.numbers[actor.record.index()]);
+        let slot = self.blocks[index / BLOCK].rank * BLOCK as u32 + (index % BLOCK) as u32;
+        ActorId {
+            number: latest.wrapping_sub((latest as u32).wrapping_sub(actor.life).into()),
+            species: actor.record.species(),
+            slot,
+        }
+    }
+
+    /// The latest life in a slot, if there has been one that far.
+    pub fn in_slot(&self, species: Species, slot: u32) -> Option<Actor> {
+        let block = *self.slots[species.number()].blocks.get(slot as usize / BLOCK)?;
+        Some(self.actor(Record::new(block as usize * BLOCK + slot as usize % BLOCK, species)))
+    }
+
+    pub fn with_id(&self, id: ActorId) -> Option<Actor> {
+        self.in_slot(id.species, id.slot).filter(|&actor| self.id(actor) == id)
+    }
+
+    /// The actors of a block for which a bit is set, in slot order.
+    #[inline]
+    pub fn among(&self, block: u32, bits: u64) -> impl Iterator<Item = Actor> {
+        let (numbers, species) =
+            (&self.numbers.as_chunks::<BLOCK>().0[block as usize], self.blocks[block as usize].species);
+        ones(bits).map(move |bit| Actor {
+            record: Record::new(block as usize * BLOCK + bit as usize, species),
+            life: numbers[bit as usize] as u32,
+        })
+    }
+
+    /// Each block of a group with its living, by species and slot.
+    #[inline]
+    pub fn blocks_of(&self, group: Group) -> impl Iterator<Item = (u32, u64)> {
+        self.members(group)
+            .flat_map(|species| &self.slots(species).blocks)
+            .map(|&block| (block, self.blocks[block as usize].living))
+    }
+
+    #[inline]
+    pub fn living(&self, group: Group) -> impl Iterator<Item = Actor> {
+        self.blocks_of(group).flat_map(|(block, living)| self.among(block, living))
+    }
+
+    /// Replaces a list by [`Population::living`].
+    #[inline(never)]
+    pub fn list(&self, group: Group, list: &mut Vec<Actor>) {
+        let count = self.members(group).map(|species| self.slots(species).living as usize).sum();
+        list.resize(count, Actor { record: Record(0), life: 0 });
+        let mut places = list.iter_mut();
+        for (block, living) in self.blocks_of(group) {
+            self.among(block, living).zip(&mut places).for_each(|(actor, place)| *place = actor);
+        }
+    }
+
+    /// The record and the cell of each of a group who stands on one.
+    #[inline]
+    pub fn standing_of(&self, group: Group) -> impl Iterator<Item = (Record, Cell)> {
+        self.blocks_of(group).flat_map(|(block, living)| {
+            let (cells, species) = (self.cells_of(block), self.blocks[block as usize].species);
+            let placed = ones(living).map(|bit| bit as usize).filter(|&bit| cells[bit] >= 0);
+            placed.map(move |bit| (Record::new(block as usize * BLOCK + bit, species), Cell::from_bits(cells[bit])))
+        })
+    }
+
+    pub fn remains(&self, group: Group) -> impl Iterator<Item = Actor> {
+        let has_remains = |&(block, _): &(u32, u64)| {
+            self.cells_of(block).iter().fold(false, |any, bits| any | (OFF + 1..0).contains(bits))
+        };
+        let dead = self.blocks_of(group).filter(has_remains).flat_map(|(block, living)| self.among(block, !living));
+        dead.filter(|&actor| self.cell(actor) != Cell::NOWHERE)
+    }
+
+    /// A new life in the species' lowest free slot, on a cell or as yet on [`Cell::NOWHERE`].
+    #[inline]
+    pub fn add(&mut self, species: Species, cell: Cell) -> Actor {
+        let rank = self.slots[species.number()].first_open();
+        let block = self.block(species, rank);
+        let (bit, number) = (self.blocks[block].living.trailing_ones(), self.next_number);
+        self.next_number += 1;
+        self.begin(Record::new(block * BLOCK + bit as usize % BLOCK, species), rank, number, cell)
+    }
+
+    /// A life with a given id, whose slot must be free.
+    pub fn add_as(&mut self, ActorId { number, species, slot }: ActorId, cell: Cell) -> Actor {
+        let rank = slot as usize / BLOCK;
+        let record = Record::new(self.block(species, rank) * BLOCK + slot as usize % BLOCK, species);
+        self.begin(record, rank, number, cell)
+    }
+
+    #[inline]
+    fn begin(&mut self, record: Record, rank: usize, number: u64, cell: Cell) -> Actor {
+        let living = &mut self.blocks[record.index() / BLOCK].living;
+        *living |= 1 << (record.index() % BLOCK);
+        self.slots[record.species().number()].take(rank, *living == u64::MAX);
+        self.numbers[record.index()] = number;
+        self.cells[record.index()] = if cell == Cell::NOWHERE { UNPLACED } else { cell.bits() };
+        Actor { record, life: number as u32 }
+    }
+
+    /// Ends a life, and leaves its remains on a cell or on [`Cell::NOWHERE`].
+    #[inline]
+    pub fn end(&mut self, record: Record, remains: Cell, is_eaten: bool) {
+        self.cells[record.index()] = if remains == Cell::NOWHERE { OFF } else { remains.bits() | OFF };
+        let (block, slots) = (&mut self.blocks[record.index() / BLOCK], &mut self.slots[record.species().number()]);
+        block.living &= !(1 << (record.index() % BLOCK));
+        slots.free(block.rank as usize);
+        slots.eaten += u64::from(is_eaten);
+    }
+
+    /// The number of a species' block of this rank, made now if it never needed so many before.
+    #[inline]
+    fn block(&mut self, species: Species, rank: usize) -> usize {
+        while self.slots[species.number()].blocks.len() <= rank {
+            self.add_block(species);
+        }
+        self.slots[species.number()].blocks[rank] as usize
+    }
+
+    /// Unwinds with an `OutOfMemory` if the world could not grow by another quarter.
+    #[cold]
+    pub fn add_block(&mut self, species: Species) {
+        let (rank, records) = (self.slots(species).blocks.len() as u32, self.records());
+        assert!(records < MAX_RECORDS, "the world has grown past the limit of {MAX_ACTORS} actors");
+        if records > self.memory_checked {
+            self.memory_checked = records + records / 4;
+            let taken = self.entities.memory(self.entities.all.len() as u64).used();
+            let more: Memory = self.entities.memory(self.memory_checked as u64).less(taken);
+            more.check(|| format!("growing past {records} actors"))
+                .unwrap_or_else(|error| std::panic::resume_unwind(Box::new(error)));
+        }
+        self.slots[species.number()].add_block(self.blocks.len() as u32);
+        self.blocks.push(Block { living: 0, rank, species });
+        self.cells.extend([OFF; BLOCK]);
+        self.numbers.extend([0; BLOCK]);
+    }
+
+    #[inline]
+    pub fn prefetch(&self, record: Record) {
+        prefetch(&self.cells, record.index());
+        prefetch(&self.numbers, record.index());
+    }
+}
+
+#[cold]
+fn undeclared(species: Species) -> ! {
+    panic!("the model has no species {}: add it with `model.species(..)` in `declare`", species.number())
+}

@@ -1,0 +1,205 @@
+//! A value for each cell: grass, fire, scent.
+
+use crate::{Cell, Neighbourhood, Offset, Shape};
+use bevy_ecs::resource::Resource;
+use fearless_simd::{Level, dispatch};
+use std::ops::{Index, IndexMut};
+
+/// A value of type `T` for each cell, indexed by [`Cell`]. Systems take it as `Res<Layer<T>>` or `ResMut<Layer<T>>`.
+#[derive(Resource, Clone, Debug)]
+pub struct Layer<T: Send + Sync + 'static> {
+    shape: Shape,
+    values: Vec<T>,
+    /// What [`Layer::update`] reads while it writes, kept to save an allocation a tick.
+    before: Vec<T>,
+    /// For each column whether it has a neighbour to the west, and then the same for the east.
+    sides: Vec<u8>,
+}
+
+impl<T: Copy + Send + Sync> Layer<T> {
+    /// A layer whose values are made cell by cell, in reading order.
+    pub fn from_fn(shape: Shape, mut value: impl FnMut(Cell) -> T) -> Self {
+        let mut values = Vec::with_capacity(shape.area() as usize);
+        for row in 1..=shape.rows() as i32 {
+            values.extend((1..shape.cols() as i32 + 1).map(|col| value(Cell::near(row, col))));
+        }
+        Self { shape, values, before: Vec::new(), sides: Vec::new() }
+    }
+
+    /// The shape of the grid that it covers.
+    pub fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    /// The values, in reading order.
+    #[inline]
+    pub fn values(&self) -> &[T] {
+        &self.values
+    }
+
+    /// The values, in reading order, to change.
+    #[inline]
+    pub fn values_mut(&mut self) -> &mut [T] {
+        &mut self.values
+    }
+
+    /// The values of one column, from the top.
+    pub fn column(&self, col: u32) -> impl Iterator<Item = T> {
+        (1..=self.shape.rows()).map(move |row| self[Cell::new(row as i32, col as i32)])
+    }
+
+    /// How many cells hold a value that passes the test.
+    #[inline]
+    pub fn count(&self, test: impl Fn(T) -> bool) -> u32 {
+        dispatch!(Level::new(), _ => tally(&self.values, test))
+    }
+
+    /// Replaces each value by a function of itself.
+    #[inline]
+    pub fn map(&mut self, mut rule: impl FnMut(T) -> T) {
+        dispatch!(Level::new(), _ => for value in &mut self.values { *value = rule(*value) });
+    }
+
+    /// Replaces all values at once, each by a function of itself and its neighbours as they were before the update:
+    /// one step of a cellular automaton. Cells are visited in reading order.
+    #[inline]
+    pub fn update(&mut self, mut rule: impl FnMut(T, Neighbours<T>) -> T) {
+        self.copy_with_border();
+        let (shape, cols) = (self.shape, self.shape.cols() as usize);
+        let (all, stride) = (&self.before[..], cols + 2);
+        let (wests, easts) = (&self.sides[..cols], &self.sides[cols..][..cols]);
+        for (row, line) in self.values.chunks_exact_mut(cols).enumerate() {
+            let [north, south] = sides(row as u32, shape.rows(), shape);
+            let run = |down: usize, across: usize| &all[(row + down) * stride + across..][..cols];
+            let (here, runs) =
+                (run(1, 1), Offset::EIGHT.map(|way| run((way.rows + 1) as usize, (way.cols + 1) as usize)));
+            // With a border, the eight neighbours are plain loads everywhere, so a simple rule becomes vector code.
+            for (col, value) in line[..cols].iter_mut().enumerate() {
+                let (west, east, at) = (wests[col], easts[col], |run: usize| runs[run][col]);
+                let block = [at(0), at(1), at(2), at(3), at(4), at(5), at(6), at(7)];
+                let present = [north & west, north, north & east, west, east, south & west, south, south & east];
+                let cell = Cell::near(row as i32 + 1, col as i32 + 1);
+                *value = rule(here[col], Neighbours { shape, all, cell, block, present });
+            }
+        }
+    }
+
+    /// The border holds what lies across each edge, whether or not the grid wraps.
+    fn copy_with_border(&mut self) {
+        let (shape, cols) = (self.shape, self.shape.cols() as usize);
+        let rows = || self.values.chunks_exact(cols);
+        self.before.clear();
+        for row in rows().next_back().into_iter().chain(rows()).chain(rows().next()) {
+            self.before.push(row[cols - 1]);
+            self.before.extend_from_slice(row);
+            self.before.push(row[0]);
+        }
+        if self.sides.is_empty() {
+            self.sides.extend(
+                (0..2).flat_map(|side| (0..shape.cols()).map(move |col| sides(col, shape.cols(), shape)[side])),
+            );
+        }
+    }
+}
+
+/// 1 if there is a neighbour before a place along a side, and 1 if there is another after it.
+fn sides(place: u32, side: u32, shape: Shape) -> [u8; 2] {
+    if shape.wraps() { [side > 1, side > 2] } else { [place > 0, place + 1 < side] }.map(u8::from)
+}
+
+/// Counts in runs short enough for a byte, which lets the compiler test a whole vector of values at once.
+#[inline(always)]
+pub(super) fn tally<T: Copy>(values: &[T], test: impl Fn(T) -> bool) -> u32 {
+    let mut count = 0;
+    for run in values.chunks(224) {
+        count += u32::from(run.iter().fold(0u8, |count, &value| count.wrapping_add(test(value).into())));
+    }
+    count
+}
+
+impl<T: Send + Sync> Layer<T> {
+    #[inline]
+    #[track_caller]
+    fn place(&self, cell: Cell) -> usize {
+        let Some(cell) = self.shape.locate(cell) else { off_the_layer(cell) };
+        self.shape.index(cell)
+    }
+}
+
+#[cold]
+#[track_caller]
+fn off_the_layer(cell: Cell) -> ! {
+    panic!("{cell} is off the grid, so a layer has no value for it; rows and columns count from 1")
+}
+
+impl<T: Send + Sync> Index<Cell> for Layer<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, cell: Cell) -> &T {
+        &self.values[self.place(cell)]
+    }
+}
+
+impl<T: Send + Sync> IndexMut<Cell> for Layer<T> {
+    #[inline]
+    fn index_mut(&mut self, cell: Cell) -> &mut T {
+        let place = self.place(cell);
+        &mut self.values[place]
+    }
+}
+
+/// What surrounds one cell during [`Layer::update`].
+#[derive(Clone, Copy)]
+pub struct Neighbours<'a, T> {
+    shape: Shape,
+    /// All the values, with a border.
+    all: &'a [T],
+    cell: Cell,
+    /// The values at [`Offset::EIGHT`], and 1 for each of those that is a neighbour.
+    block: [T; 8],
+    present: [u8; 8],
+}
+
+fn bordered(shape: Shape, row: i32, col: i32) -> usize {
+    row as usize * (shape.cols() as usize + 2) + col as usize
+}
+
+impl<'a, T: Copy> Neighbours<'a, T> {
+    /// The cell being updated.
+    #[inline]
+    pub fn cell(&self) -> Cell {
+        self.cell
+    }
+
+    /// The value at an offset, or `None` beyond a bounded edge.
+    pub fn at(&self, offset: Offset) -> Option<T> {
+        self.shape.neighbour(self.cell, offset).map(|cell| self.all[bordered(self.shape, cell.row(), cell.col())])
+    }
+
+    /// The values in a neighbourhood.
+    pub fn values(&self, reach: Neighbourhood) -> impl Iterator<Item = T> + use<'a, T> {
+        let Self { shape, all, cell, .. } = *self;
+        shape.neighbours(cell, reach).map(move |cell| all[bordered(shape, cell.row(), cell.col())])
+    }
+
+    /// How many values in a neighbourhood pass the test.
+    #[inline(always)]
+    pub fn count(&self, reach: Neighbourhood, test: impl Fn(T) -> bool) -> u32 {
+        let passes = |way: usize| self.present[way] & u8::from(test(self.block[way]));
+        let sideways = || passes(1) + passes(3) + passes(4) + passes(6);
+        match reach {
+            Neighbourhood::Four(1) => sideways().into(),
+            Neighbourhood::Eight(1) => (sideways() + passes(0) + passes(2) + passes(5) + passes(7)).into(),
+            _ => self.count_anywhere(reach, &test),
+        }
+    }
+
+    fn count_anywhere(&self, reach: Neighbourhood, test: impl Fn(T) -> bool) -> u32 {
+        let place = |row, col| bordered(self.shape, row, col);
+        let spans = self.shape.spans(self.cell, reach);
+        let with_centre: u32 =
+            spans.map(|(row, cols)| tally(&self.all[place(row, *cols.start())..=place(row, *cols.end())], &test)).sum();
+        with_centre - u32::from(test(self.all[place(self.cell.row(), self.cell.col())]))
+    }
+}

@@ -1,0 +1,7 @@
+//! Bits and memory. Nothing here knows of worlds.
+
+pub(crate) mod bits;
+pub mod memory;
+mod prefetch;
+
+pub(crate) use prefetch::prefetch;

@@ -1,0 +1,153 @@
+//! One tile: copied out of the world, played, and handed back.
+
+use super::GiveTurns;
+use crate::{
+    Actor, ActorId, Actors, Cell, Components, Dice, Grid, Group, Species,
+    population::{Entities, Record, Slices},
+    values::Rect,
+};
+use bevy_ecs::{change_detection::Tick, component::ComponentId};
+use std::sync::{PoisonError, RwLock};
+
+/// How many actors ahead memory is asked for.
+const AHEAD: usize = 16;
+
+/// One tile's work in a phase.
+pub(super) struct Tile {
+    /// With the cells that its turns can reach.
+    pub bounds: Rect,
+    /// In slot order, each with its cell when the phase began.
+    pub turns: Vec<(Actor, Cell)>,
+    pub key: u64,
+    /// How many more of each species it may come to hold.
+    pub births: Vec<u32>,
+}
+
+/// Someone born in a tile, who has yet to get a slot in the world, and a cell if it is [`Cell::NOWHERE`].
+pub(super) struct Birth<C> {
+    pub species: Species,
+    pub cell: Cell,
+    pub components: C,
+}
+
+/// Someone of the world in a copy.
+struct Copied {
+    original: Record,
+    copy: Actor,
+    found_on: Cell,
+}
+
+/// A thread's copy of one tile after another. It has the world's coordinates, and slots in reading order.
+pub(super) struct TileCopy<C: Components> {
+    grid: Grid,
+    buffers: C::Buffers,
+    copied: Vec<Copied>,
+}
+
+impl<C: Components> TileCopy<C> {
+    pub fn new(species: usize) -> Self {
+        Self {
+            grid: Grid::new(species, Entities::new::<C>(ComponentId::new(0))),
+            buffers: Default::default(),
+            copied: Vec::new(),
+        }
+    }
+
+    /// `counts` are the living and the eaten of each species when the round began. A thread that panics takes the whole
+    /// phase with it, so a poisoned lock needs no care.
+    pub fn play(
+        &mut self,
+        world: &RwLock<&mut Actors<C>>,
+        tile: &Tile,
+        met: Group,
+        counts: &[(u32, u64)],
+        give_turns: GiveTurns<C>,
+    ) -> Vec<Birth<C>> {
+        let records = self.copy(&world.read().unwrap_or_else(PoisonError::into_inner), tile, met, counts);
+        let columns = C::gathered(&mut self.buffers, records, Tick::new(1));
+        let (mut part, copied) =
+            (Actors { grid: &mut self.grid, positions: Slices::none(), alive: Slices::none(), columns }, &self.copied);
+        // Whoever has been moved or replaced since the phase began has no turn.
+        let copy_of = |&(actor, cell): &(Actor, Cell)| {
+            let copy = part.on(cell, part.species(actor)).next()?;
+            actor.is_of(part.id(copy)).then_some(copy)
+        };
+        let mut turns: Vec<Actor> = tile.turns.iter().filter_map(copy_of).collect();
+        give_turns(&mut part, &mut turns);
+        hand_back(&part, copied, met, counts, &mut world.write().unwrap_or_else(PoisonError::into_inner));
+        let number = |actor| part.population.id(actor).number;
+        let mut newborn: Vec<Actor> =
+            part.actors(Group::ALL).filter(|&actor| number(actor) > copied.len() as u64).collect();
+        newborn.sort_unstable_by_key(|&actor| number(actor));
+        newborn
+            .into_iter()
+            .map(|actor| Birth {
+                species: part.species(actor),
+                cell: part.cell(actor),
+                components: part.components(actor),
+            })
+            .collect()
+    }
+
+    /// Returns how many records there are. Only those who can be met bring their ids and components.
+    fn copy(&mut self, world: &Actors<C>, tile: &Tile, met: Group, counts: &[(u32, u64)]) -> usize {
+        let (grid, copied) = (&mut self.grid, &mut self.copied);
+        grid.clear(world.shape(), tile.bounds, world.seed());
+        (grid.dice, grid.tick) = (Dice::keyed(world.seed(), tile.key), world.tick().into());
+        copied.clear();
+        world.space.for_each_within(tile.bounds, |original, found_on| {
+            let copy = grid.population.add(original.species(), found_on);
+            grid.space.enter(copy.record, found_on);
+            copied.push(Copied { original, copy, found_on });
+        });
+        for (number, (&(count, eaten), births)) in counts.iter().zip(&tile.births).enumerate() {
+            let slots = grid.population.slots_mut(Species::new(number));
+            (slots.elsewhere, slots.eaten, slots.most) = (count - slots.living, eaten, count + births);
+        }
+        let (records, ids) = (grid.population.records(), grid.lasting_ids.get_or_insert_default());
+        let mut columns = C::gathered(&mut self.buffers, records, Tick::new(0));
+        ids.clear();
+        ids.extend(copied.iter().enumerate().map(|(place, &Copied { original, copy, .. })| {
+            if let Some(ahead) = copied.get(place + AHEAD).filter(|ahead| met.contains(ahead.original.species())) {
+                world.population.prefetch(ahead.original);
+                C::prefetch(&world.columns, ahead.original.index());
+            }
+            if !met.contains(original.species()) {
+                return ActorId { number: 0, species: original.species(), slot: 0 };
+            }
+            C::write(&mut columns, copy.record.index(), C::read(&world.columns, original.index()));
+            world.id(world.population.actor(original))
+        }));
+        records
+    }
+}
+
+/// Makes a tile's deaths, moves and changes of components in the world.
+fn hand_back<C: Components>(
+    part: &Actors<C>,
+    copied: &[Copied],
+    met: Group,
+    counts: &[(u32, u64)],
+    world: &mut Actors<C>,
+) {
+    let mut moves = Vec::new();
+    for &Copied { original, copy, found_on } in copied.iter().filter(|copied| met.contains(copied.original.species())) {
+        let (actor, cell) = (world.population.actor(original), part.cell(copy));
+        if part.population.is_latest(copy) {
+            C::copy_changed(&part.columns, copy.record.index(), &mut world.columns, original.index());
+        }
+        if !part.is_alive(copy) {
+            world.end_life(actor, cell, false);
+        } else if cell != found_on {
+            world.grid.space.leave(original, found_on);
+            moves.push((actor, cell));
+        }
+    }
+    for (place, &(actor, cell)) in moves.iter().enumerate() {
+        moves.get(place + AHEAD).into_iter().for_each(|(ahead, _)| world.positions.prefetch(ahead.record.index()));
+        world.put_down(actor, cell);
+    }
+    for (species, (_, eaten)) in part.population.members(Group::ALL).zip(counts) {
+        world.grid.population.slots_mut(species).eaten += part.eaten(species) - eaten;
+    }
+}

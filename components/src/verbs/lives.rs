@@ -1,0 +1,149 @@
+//! The verbs of birth and death. A newborn takes the lowest free slot of its species, and the next id.
+
+use super::{Actors, Grid, PlaceError, grid::dead_actor, room::try_cells};
+use crate::{Actor, Cell, Components, Dice, Neighbourhood, Species};
+
+impl<C: Components> Actors<'_, C> {
+    /// Brings a new actor to life on a cell.
+    #[inline]
+    pub fn spawn(&mut self, species: Species, cell: Cell, components: C) -> Result<Actor, PlaceError> {
+        let cell = self.room_on(cell)?;
+        self.is_below_most(species).ok_or(PlaceError::TooMany(self.most(species)))?;
+        Ok(self.bring_to_life(species, cell, components))
+    }
+
+    /// Brings a new actor to life on a [random cell](Grid::random_cell) where cells are shared, and otherwise on a
+    /// [random empty one](Grid::random_empty_cell), and then draws its components. Nothing is drawn if the species is at
+    /// its maximum, and nobody is born if there is no room.
+    #[inline(always)]
+    pub fn spawn_anywhere(&mut self, species: Species, components: impl FnOnce(&mut Dice) -> C) -> Option<Actor> {
+        if !self.is_below_most(species) {
+            return None;
+        } else if self.lasting_ids.is_some() {
+            // A part of a world does not know where there is room, so the newborn gets its cell when the phase ends.
+            std::hint::cold_path();
+            let (actor, components) = (self.grid.population.add(species, Cell::NOWHERE), components(self.dice()));
+            self.set_components(actor, components);
+            return Some(actor);
+        }
+        let cell = if self.shape().is_shared() { self.random_cell() } else { self.empty_cell()? };
+        let components = components(self.dice());
+        Some(self.bring_to_life(species, cell, components))
+    }
+
+    /// Brings a copy of an actor to life: on its cell where cells are shared, and otherwise on a
+    /// [random empty one](Grid::random_empty_near) of its eight neighbours. Nobody is born if there is no room or the
+    /// species is at its maximum.
+    #[inline(always)]
+    pub fn spawn_copy(&mut self, parent: Actor) -> Option<Actor> {
+        let (species, home) = (self.species(parent), self.living_cell(parent));
+        let cell = if self.shape().is_shared() { home } else { self.random_empty_near(home, Neighbourhood::Eight(1))? };
+        self.is_below_most(species).then(|| self.bring_to_life(species, cell, self.components(parent)))
+    }
+
+    /// Brings a number of actors to life, each on a random cell that has room and passes a test, and returns how many
+    /// found one.
+    ///
+    /// For each it draws the components, and then once for dice with which it tries 64 random cells. When all those have
+    /// failed, it lists the fit cells in reading order. From then on it picks from the list, and a cell that no longer
+    /// fits gives its place to the last.
+    #[inline]
+    pub fn spawn_crowd(
+        &mut self,
+        species: Species,
+        count: u32,
+        is_fit: impl Fn(&Grid, Cell) -> bool,
+        components: impl FnMut(&mut Dice) -> C,
+    ) -> u32 {
+        self.spawn_crowd_where(species, count, |grid, cell, _| is_fit(grid, cell), components)
+    }
+
+    /// As [`Actors::spawn_crowd`], with a test that sees the newborn's components too.
+    #[inline]
+    pub fn spawn_crowd_where(
+        &mut self,
+        species: Species,
+        count: u32,
+        is_fit: impl Fn(&Grid, Cell, &C) -> bool,
+        mut components: impl FnMut(&mut Dice) -> C,
+    ) -> u32 {
+        self.expect_unlimited();
+        let (count, shape, mut listed) =
+            (count.min(self.most(species).saturating_sub(self.count(species))), self.shape(), None);
+        for born in 0..count {
+            let components = components(self.dice());
+            let fits = |grid: &Grid, cell| grid.space.has_room(cell) && is_fit(grid, cell, &components);
+            let tried = listed
+                .is_none()
+                .then(|| self.grid.dice.fork())
+                .and_then(|tries| try_cells(shape, tries, |cell| fits(self, cell)));
+            let Some(cell) = tried.or_else(|| self.grid.pick_listed(&mut listed, &fits)) else { return born };
+            self.bring_to_life(species, cell, components);
+        }
+        count
+    }
+
+    /// An actor dies and leaves the grid. Its slot is free at once.
+    #[inline]
+    pub fn remove(&mut self, actor: Actor) {
+        self.end_life(actor, Cell::NOWHERE, false);
+    }
+
+    /// As [`Actors::remove`], and it counts among the [eaten](Grid::eaten).
+    #[inline]
+    pub fn eat(&mut self, prey: Actor) {
+        self.end_life(prey, Cell::NOWHERE, true);
+    }
+
+    /// [Picks](Grid::pick_on) one of a species on a cell, if any is there, and eats it.
+    #[inline]
+    pub fn eat_on(&mut self, cell: Cell, species: Species) -> Option<Actor> {
+        self.pick_on(cell, species).inspect(|&prey| self.eat(prey))
+    }
+
+    /// An actor dies but keeps its position, as [remains](Grid::remains) that are in nobody's way, until its slot is
+    /// used again.
+    pub fn fell(&mut self, actor: Actor) {
+        self.end_life(actor, self.cell(actor), false);
+    }
+
+    #[inline]
+    fn is_below_most(&self, species: Species) -> bool {
+        self.count(species) < self.most(species)
+    }
+
+    #[inline(always)]
+    pub(crate) fn bring_to_life(&mut self, species: Species, cell: Cell, components: C) -> Actor {
+        let actor = self.grid.population.add(species, cell);
+        self.grid.space.enter(actor.record, cell);
+        self.write_body(actor, cell, true);
+        C::write(&mut self.columns, actor.record.index(), components);
+        actor
+    }
+
+    #[inline(always)]
+    pub(crate) fn end_life(&mut self, actor: Actor, remains: Cell, is_eaten: bool) {
+        match self.population.standing(actor) {
+            Some(cell) => self.grid.space.leave(actor.record, cell),
+            None if self.is_alive(actor) => std::hint::cold_path(),
+            None => dead_actor(),
+        }
+        self.grid.population.end(actor.record, remains, is_eaten);
+        self.write_body(actor, remains, false);
+    }
+}
+
+impl Grid {
+    #[cold]
+    fn pick_listed(&mut self, listed: &mut Option<Vec<Cell>>, fits: &dyn Fn(&Self, Cell) -> bool) -> Option<Cell> {
+        let cells = listed.get_or_insert_with(|| self.shape().cells().filter(|&cell| fits(self, cell)).collect());
+        while !cells.is_empty() {
+            let place = self.dice.below(cells.len() as u32) as usize;
+            if fits(self, cells[place]) {
+                return Some(cells[place]);
+            }
+            cells.swap_remove(place);
+        }
+        None
+    }
+}

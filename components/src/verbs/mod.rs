@@ -1,0 +1,23 @@
+//! The verbs, a file for each kind. A verb's doc comment defines it: what it returns, and what it draws from the dice.
+//! Whatever lies below only gets there sooner.
+
+mod actors;
+mod grid;
+mod image;
+mod lives;
+mod looking;
+mod moving;
+mod reach;
+mod room;
+mod stage;
+mod turns;
+mod walking;
+
+pub use actors::Actors;
+pub use grid::Grid;
+pub use image::GridImage;
+pub use reach::Reach;
+pub use room::PlaceError;
+pub use stage::Stage;
+pub use turns::Order;
+pub use walking::{Aim, Walk, Walked};

@@ -1,0 +1,107 @@
+//! The verbs that give turns.
+
+use super::Actors;
+use crate::{Actor, Components, Group};
+use bevy_ecs::component::Component;
+use serde::{Deserialize, Serialize};
+
+/// With more records than this, they do not fit the processor's cache.
+const MANY: usize = 1 << 16;
+
+/// The order in which actors take their turns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Order {
+    /// By species and then by slot. A newborn takes the lowest free slot of its species.
+    Fixed,
+    /// That order, [shuffled](crate::Dice::shuffle).
+    Shuffled,
+}
+
+impl<C: Components> Actors<'_, C> {
+    /// Gives a whole turn to each of a species or group that is alive now, one after another. Whoever dies before its
+    /// turn has none, and nor has whoever is born meanwhile.
+    #[inline]
+    pub fn each(&mut self, group: impl Into<Group>, order: Order, turn: impl FnMut(&mut Self, Actor)) {
+        self.with_turns(group.into(), |actors, turns| actors.give_turns(turns, order, turn));
+    }
+
+    /// As [`Actors::each`], for those whose component passes a test before the first turn.
+    #[inline]
+    pub fn each_where<T: Component>(
+        &mut self,
+        group: impl Into<Group>,
+        test: impl Fn(&T) -> bool,
+        order: Order,
+        turn: impl FnMut(&mut Self, Actor),
+    ) {
+        self.each_chosen(group.into(), |actors, actor| test(actors.get(actor)), order, turn);
+    }
+
+    /// As [`Actors::each`], for each with this probability. It draws for them all first, in slot order.
+    #[inline]
+    pub fn each_by_chance(
+        &mut self,
+        group: impl Into<Group>,
+        probability: f64,
+        order: Order,
+        turn: impl FnMut(&mut Self, Actor),
+    ) {
+        self.each_chosen(group.into(), |actors, _| actors.dice().chance(probability), order, turn);
+    }
+
+    #[inline]
+    fn each_chosen(
+        &mut self,
+        group: Group,
+        mut is_chosen: impl FnMut(&mut Self, Actor) -> bool,
+        order: Order,
+        turn: impl FnMut(&mut Self, Actor),
+    ) {
+        self.with_turns(group, |actors, turns| {
+            let mut chosen = 0;
+            for place in 0..turns.len() {
+                turns[chosen] = turns[place];
+                chosen += usize::from(is_chosen(actors, turns[chosen]));
+            }
+            actors.give_turns(&mut turns[..chosen], order, turn);
+        });
+    }
+
+    /// Lends a list of a group's living, by species and slot.
+    #[inline]
+    pub(crate) fn with_turns(&mut self, group: Group, give: impl FnOnce(&mut Self, &mut [Actor])) {
+        self.expect_unlimited();
+        let mut turns = std::mem::take(&mut self.grid.turns);
+        self.grid.population.list(group, &mut turns);
+        self.grid.space.drop_indexes(&self.grid.population, group);
+        give(self, &mut turns);
+        self.grid.turns = turns;
+    }
+
+    #[inline]
+    pub(crate) fn give_turns(&mut self, turns: &mut [Actor], order: Order, mut turn: impl FnMut(&mut Self, Actor)) {
+        if order == Order::Shuffled {
+            self.dice().shuffle(turns);
+        }
+        let is_large = self.population.records() > MANY;
+        for (place, &actor) in turns.iter().enumerate() {
+            if is_large {
+                self.prefetch(&turns[place..]);
+            }
+            if self.population.standing(actor).is_some() {
+                turn(self, actor);
+            }
+        }
+    }
+
+    /// Asks memory for the records of an actor whose turn is some way off, and for the cells around one that is nearer.
+    #[cold]
+    fn prefetch(&self, turns: &[Actor]) {
+        let Some(&[.., near, _, _, _, _, _, far]) = turns.first_chunk::<13>() else { return };
+        self.population.prefetch(far.record);
+        self.positions.prefetch(far.record.index());
+        C::prefetch(&self.columns, far.record.index());
+        self.population.standing(near).into_iter().for_each(|cell| self.space.prefetch(cell, 2));
+    }
+}
