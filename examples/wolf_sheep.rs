@@ -31,6 +31,7 @@ pub struct Energy(f64);
 
 /// The ticks that must end before a cell has grass again.
 type Bare = Layer<u16>;
+type Field<'a> = Actors<'a, (Energy,)>;
 
 impl Model for WolfSheep {
     const NAME: &str = "wolf_sheep";
@@ -63,22 +64,19 @@ impl Model for WolfSheep {
 
 fn move_sheep(mut field: Stage<(Energy,)>, mut bare: ResMut<Bare>, rules: Res<WolfSheep>) {
     field.each(SHEEP, Order::Shuffled, |field, sheep| {
-        let cell = wander(field, sheep);
-        if bare[cell] == 0 {
+        take_turn(field, sheep, rules.sheep_breed, |_, cell| {
+            if bare[cell] > 0 {
+                return 0;
+            }
             bare[cell] = rules.regrowth + 1;
-            field.get_mut::<Energy>(sheep).0 += f64::from(SHEEP_MEAL);
-        }
-        starve_or_breed(field, sheep, rules.sheep_breed);
+            SHEEP_MEAL
+        });
     });
 }
 
 fn move_wolves(mut field: Stage<(Energy,)>, rules: Res<WolfSheep>) {
     field.each(WOLF, Order::Shuffled, |field, wolf| {
-        let cell = wander(field, wolf);
-        if field.eat_on(cell, SHEEP).is_some() {
-            field.get_mut::<Energy>(wolf).0 += f64::from(WOLF_MEAL);
-        }
-        starve_or_breed(field, wolf, rules.wolf_breed);
+        take_turn(field, wolf, rules.wolf_breed, |field, cell| field.eat_on(cell, SHEEP).map_or(0, |_| WOLF_MEAL));
     });
 }
 
@@ -86,14 +84,12 @@ fn grow_grass(mut bare: ResMut<Bare>) {
     bare.map(|ticks| ticks.saturating_sub(1));
 }
 
-/// A random step, which costs 1 energy. Returns where it leads.
-fn wander(field: &mut Actors<(Energy,)>, animal: Actor) -> Cell {
+/// An animal takes a random step for 1 energy and eats. Then it dies, or it may split its energy with a copy.
+fn take_turn(field: &mut Field, animal: Actor, breed: f64, eat: impl FnOnce(&mut Field, Cell) -> u32) {
     let step = field.dice().pick(&Offset::EIGHT);
-    field.get_mut::<Energy>(animal).0 -= 1.0;
-    field.shift(animal, step)
-}
-
-fn starve_or_breed(field: &mut Actors<(Energy,)>, animal: Actor, breed: f64) {
+    let cell = field.shift(animal, step);
+    let meal = eat(field, cell);
+    field.get_mut::<Energy>(animal).0 += f64::from(meal) - 1.0;
     if field.get::<Energy>(animal).0 < 0.0 {
         field.remove(animal);
     } else if field.dice().chance(breed) {

@@ -82,7 +82,7 @@ fn it_can_be_swept_reported_on_and_tuned() {
 fn it_has_the_command_line() {
     let folder = Folder::new();
     let series = folder.path().join("series.csv");
-    let arguments = ["ants", "run", "--bite", "2", "--seed", "1", "--json", "--series", series.to_str().unwrap()];
+    let arguments = ["ants", "run", "--set", "bite=2", "--seed", "1", "--json", "--series", series.to_str().unwrap()];
     assert_eq!(floe::cli::main_of(Ok(vec![ants()]), arguments), ExitCode::SUCCESS);
     assert!(folder.read("series.csv").ends_with("10,100\n"), "{}", folder.read("series.csv"));
 }

@@ -13,6 +13,8 @@ pub struct Actor {
 }
 
 impl Actor {
+    pub(crate) const NOBODY: Self = Self { record: Record(u32::MAX), life: 0 };
+
     #[inline]
     pub(crate) fn is_of(self, id: ActorId) -> bool {
         self.life == id.number as u32

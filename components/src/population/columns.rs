@@ -1,5 +1,6 @@
 //! The actors' components as plain slices, indexed by record, for the length of a system.
 
+use super::BLOCK;
 use crate::{reflect::Outline, support::prefetch};
 use bevy_ecs::{
     bundle::{Bundle, NoBundleEffect},
@@ -54,6 +55,12 @@ impl<'a, T: Component> Slices<'a, T> {
             Some(place) => *place = value,
             None => std::hint::cold_path(),
         }
+    }
+
+    /// The values and ticks of a block, once its entities have been spawned.
+    #[inline]
+    pub(crate) fn block(&mut self, block: usize) -> Option<(&mut [T; BLOCK], &mut [Tick; BLOCK])> {
+        self.values.as_chunks_mut().0.get_mut(block).zip(self.changed.as_chunks_mut().0.get_mut(block))
     }
 
     #[inline]

@@ -152,6 +152,20 @@ impl Population {
         bits.map_or(Cell::NOWHERE, |bits| Cell::from_bits(bits & !OFF))
     }
 
+    /// The cell of the next who lives in a record's block.
+    #[inline]
+    pub fn cell_of_next(&self, record: Record) -> Option<Cell> {
+        let (block, bit) = (record.index() / BLOCK, record.index() % BLOCK);
+        let next = (self.blocks[block].living & !1 << bit).lowest_one()?;
+        Some(Cell::from_bits(self.cells_of(block as u32)[next as usize]))
+    }
+
+    /// For a record whose actor stands on a cell.
+    #[inline]
+    pub fn cell_in(&self, record: Record) -> Cell {
+        Cell::from_bits(self.cells[record.index()])
+    }
+
     #[inline]
     pub fn set_cell(&mut self, record: Record, cell: Cell) {
         self.cells[record.index()] = cell.bits();
@@ -218,13 +232,27 @@ impl Population {
     }
 
     /// Replaces a list by [`Population::living`].
-    #[inline(never)]
+    #[inline]
     pub fn list(&self, group: Group, list: &mut Vec<Actor>) {
-        let count = self.members(group).map(|species| self.slots(species).living as usize).sum();
-        list.resize(count, Actor { record: Record(0), life: 0 });
-        let mut places = list.iter_mut();
-        for (block, living) in self.blocks_of(group) {
-            self.among(block, living).zip(&mut places).for_each(|(actor, place)| *place = actor);
+        list.clear();
+        self.members(group).for_each(|species| self.list_species(species, list));
+    }
+
+    #[inline(never)]
+    fn list_species(&self, species: Species, list: &mut Vec<Actor>) {
+        for &block in &self.slots(species).blocks {
+            let (first, mut living) = (block as usize * BLOCK, self.blocks[block as usize].living);
+            let numbers = &self.numbers.as_chunks::<BLOCK>().0[block as usize];
+            let actor =
+                |bit: usize| Actor { record: Record::new(first + bit, species), life: numbers[bit % BLOCK] as u32 };
+            // Lists of a known length are filled with no test for room.
+            if living == u64::MAX {
+                list.extend((0..BLOCK).map(actor));
+            } else {
+                list.extend(
+                    (0..living.count_ones()).map(|_| actor((living.trailing_zeros() as usize, living &= living - 1).0)),
+                );
+            }
         }
     }
 
@@ -247,34 +275,34 @@ impl Population {
     }
 
     /// A new life in the species' lowest free slot, on a cell or as yet on [`Cell::NOWHERE`].
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, species: Species, cell: Cell) -> Actor {
         let rank = self.slots[species.number()].first_open();
         let block = self.block(species, rank);
         let (bit, number) = (self.blocks[block].living.trailing_ones(), self.next_number);
         self.next_number += 1;
-        self.begin(Record::new(block * BLOCK + bit as usize % BLOCK, species), rank, number, cell)
+        self.begin(species, (rank, block, bit as usize), number, cell)
     }
 
     /// A life with a given id, whose slot must be free.
     pub fn add_as(&mut self, ActorId { number, species, slot }: ActorId, cell: Cell) -> Actor {
         let rank = slot as usize / BLOCK;
-        let record = Record::new(self.block(species, rank) * BLOCK + slot as usize % BLOCK, species);
-        self.begin(record, rank, number, cell)
+        let block = self.block(species, rank);
+        self.begin(species, (rank, block, slot as usize), number, cell)
     }
 
-    #[inline]
-    fn begin(&mut self, record: Record, rank: usize, number: u64, cell: Cell) -> Actor {
-        let living = &mut self.blocks[record.index() / BLOCK].living;
-        *living |= 1 << (record.index() % BLOCK);
-        self.slots[record.species().number()].take(rank, *living == u64::MAX);
+    #[inline(always)]
+    fn begin(&mut self, species: Species, (rank, block, bit): (usize, usize, usize), number: u64, cell: Cell) -> Actor {
+        let (record, living) = (Record::new(block * BLOCK + bit % BLOCK, species), &mut self.blocks[block].living);
+        *living |= 1 << (bit % BLOCK);
+        self.slots[species.number()].take(rank, *living == u64::MAX);
         self.numbers[record.index()] = number;
         self.cells[record.index()] = if cell == Cell::NOWHERE { UNPLACED } else { cell.bits() };
         Actor { record, life: number as u32 }
     }
 
     /// Ends a life, and leaves its remains on a cell or on [`Cell::NOWHERE`].
-    #[inline]
+    #[inline(always)]
     pub fn end(&mut self, record: Record, remains: Cell, is_eaten: bool) {
         self.cells[record.index()] = if remains == Cell::NOWHERE { OFF } else { remains.bits() | OFF };
         let (block, slots) = (&mut self.blocks[record.index() / BLOCK], &mut self.slots[record.species().number()]);

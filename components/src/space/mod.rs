@@ -30,6 +30,7 @@ use crate::{
 use bitmap::Bitmap;
 use exclusive::Exclusive;
 use fearless_simd::Level;
+use nearest::SearchAhead;
 use stacks::{LazyStacks, Stacks};
 use std::sync::atomic::{AtomicU32, Ordering};
 use vacancies::Vacancies;
@@ -57,6 +58,7 @@ pub(crate) struct Space {
     pub vectors: Level,
     /// For a search, kept to save an allocation.
     ties: Vec<Cell>,
+    pub ahead: SearchAhead,
 }
 
 impl Space {
@@ -71,6 +73,7 @@ impl Space {
             indexed,
             vectors: Level::new(),
             ties,
+            ahead: SearchAhead::new(),
         }
     }
 
@@ -86,23 +89,38 @@ impl Space {
         (self.shape, self.bounds) = (shape, bounds);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn enter(&mut self, record: Record, cell: Cell) {
         if let Cells::Exclusive(cells) = &mut self.cells {
             cells.put(record, cell);
+            self.ahead.note_arrival(record.species());
         }
         if self.is_indexed(record.species()) {
             self.update_indexes(record, cell, true);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn leave(&mut self, record: Record, cell: Cell) {
         if let Cells::Exclusive(cells) = &mut self.cells {
             cells.take(cell);
         }
         if self.is_indexed(record.species()) {
             self.update_indexes(record, cell, false);
+        }
+    }
+
+    /// A leave and an entry, with half their tests.
+    #[inline(always)]
+    pub fn relocate(&mut self, record: Record, from: Cell, to: Cell) {
+        if let Cells::Exclusive(cells) = &mut self.cells {
+            cells.take(from);
+            cells.put(record, to);
+            self.ahead.note_arrival(record.species());
+        }
+        if self.is_indexed(record.species()) {
+            self.update_indexes(record, from, false);
+            self.update_indexes(record, to, true);
         }
     }
 
@@ -128,6 +146,7 @@ impl Space {
     /// Drops what would be dearer to keep up through a group's turns than to build again.
     #[inline]
     pub fn drop_indexes(&mut self, population: &Population, group: Group) {
+        self.ahead.forget();
         if *self.indexed.get_mut() & group.bits() != 0 {
             self.drop_indexes_now(population, group);
         }
@@ -214,7 +233,7 @@ impl Space {
     }
 
     /// One of [`Space::on`], drawn if there are several.
-    #[inline]
+    #[inline(always)]
     pub fn pick_on(&self, population: &Population, cell: Cell, species: Species, dice: &mut Dice) -> Option<Record> {
         match &self.cells {
             Cells::Exclusive(cells) => (cells.species_on(cell) == Some(species)).then(|| cells.occupant(cell)),

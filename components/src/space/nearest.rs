@@ -2,12 +2,12 @@
 
 use super::{
     Space,
-    bitmap::first_columns,
+    bitmap::{Bitmap, first_columns},
     distances::{FAR, closest},
 };
 use crate::{
     Cell, Sight, Species,
-    population::{BLOCK, Population},
+    population::{BLOCK, Population, Record},
     support::bits::{one_or_two, ones, split},
 };
 use std::{hint::select_unpredictable, ops::RangeInclusive};
@@ -15,6 +15,7 @@ use std::{hint::select_unpredictable, ops::RangeInclusive};
 /// How far the first window reaches all round, and the squared distance below which it sees everything.
 const WINDOW_REACH: i32 = 3;
 const WINDOW_SEES: usize = 16;
+const FOUR_WINDOWS_SEE: u32 = 64;
 
 /// For each squared distance, the cells of that window that are strictly closer.
 const CLOSER_THAN: [u64; WINDOW_SEES + 1] = {
@@ -40,6 +41,55 @@ struct Search {
     luck: u64,
 }
 
+/// A search of one block is a long chain of dependent instructions. Made a turn ahead, it runs while the processor is busy
+/// with the rest of that turn. It holds while none of the species arrives on a cell, and one of the nearest lives.
+pub(crate) struct SearchAhead {
+    /// Whether turns are in slot order, so that the next seeker is known.
+    pub is_wanted: bool,
+    from: Cell,
+    squared: u32,
+    tied: u64,
+    holds_for: [bool; Species::LIMIT],
+}
+
+impl SearchAhead {
+    pub(super) fn new() -> Self {
+        Self { is_wanted: false, from: Cell::NOWHERE, squared: 0, tied: 0, holds_for: [false; _] }
+    }
+
+    #[inline]
+    pub(super) fn note_arrival(&mut self, species: Species) {
+        self.holds_for[species.number()] = false;
+    }
+
+    #[inline]
+    pub(super) fn forget(&mut self) {
+        self.from = Cell::NOWHERE;
+    }
+
+    /// What [`closest`] gives for a species' only block.
+    #[inline(always)]
+    fn closest(
+        &mut self,
+        population: &Population,
+        species: Species,
+        block: u32,
+        (from, seeker): (Cell, Record),
+    ) -> (u32, u64) {
+        let (cells, living) = (population.cells_of(block), population.blocks[block as usize].living);
+        let holds = self.from == from && self.holds_for[species.number()] && self.tied & living != 0;
+        let found = if holds { (self.squared, self.tied & living) } else { closest(cells, living, from) };
+        if self.is_wanted
+            && let Some(next) = population.cell_of_next(seeker)
+            && next != self.from
+        {
+            ((self.squared, self.tied), self.from, self.holds_for) = (closest(cells, living, next), next, [false; _]);
+            self.holds_for[species.number()] = true;
+        }
+        found
+    }
+}
+
 /// One of the tied cells, a bit for each, as `Dice::pick` would choose from them in reading order.
 #[inline]
 fn pick(tied: u64, cell: impl Fn(u32) -> Cell, luck: u64) -> Cell {
@@ -57,35 +107,53 @@ fn pick(tied: u64, cell: impl Fn(u32) -> Cell, luck: u64) -> Cell {
     }
 }
 
+/// The least squared distance in the 16 × 16 cells around one, and a cell at it, unless they hold more than a block.
+#[inline]
+fn in_four_windows(bitmap: &Bitmap, from: Cell, luck: u64) -> Option<(u32, Cell)> {
+    let (mut cells, mut count) = ([i32::MIN; BLOCK], 0);
+    for (top, left) in [(-7, -7), (-7, 1), (1, -7), (1, 1)].map(|(rows, cols)| (from.row() + rows, from.col() + cols)) {
+        for bit in ones(bitmap.window(top, left)) {
+            *cells.get_mut(count)? = Cell::near(top + bit as i32 / 8, left + bit as i32 % 8).bits();
+            count += 1;
+        }
+    }
+    let (squared, tied) = closest(&cells, if count > BLOCK / 2 { u64::MAX } else { 0 }, from);
+    Some((
+        squared,
+        if count == 0 { from } else { pick(tied, |bit| Cell::from_bits(cells[bit as usize % BLOCK]), luck) },
+    ))
+}
+
 impl Space {
     /// Measures the way to each of a species that fits one block, and otherwise looks through its bitmap.
     #[inline(always)]
     pub fn nearest(
         &mut self,
         population: &Population,
-        (from, own): (Cell, Species),
+        (from, seeker): (Cell, Record),
         species: Species,
         sight: Sight,
         luck: u64,
     ) -> Option<Cell> {
-        let slots = population.slots(species);
+        let (slots, own) = (population.slots(species), seeker.species());
         if let [block, ..] = slots.blocks[..]
             && slots.living_later == 0
             && own != species
             && !(self.shape.wraps() | self.shape.is_shared())
         {
             let cells = population.cells_of(block);
-            let (squared, tied) = closest(cells, population.blocks[block as usize].living, from);
+            let (squared, tied) = self.ahead.closest(population, species, block, (from, seeker));
             if squared < sight.squared.min(FAR) {
                 return Some(pick(tied, |bit| Cell::from_bits(cells[bit as usize % BLOCK]), luck));
             } else if sight.squared <= FAR {
                 return None;
             }
         }
+        std::hint::cold_path();
         self.nearest_by_bitmap(population, Search { from, species, sight, skips_own_cell: own == species, luck })
     }
 
-    #[cold]
+    #[inline(never)]
     fn nearest_by_bitmap(&mut self, population: &Population, mut search: Search) -> Option<Cell> {
         let Search { from, species, sight, luck, .. } = search;
         if population.slots(species).living == 0 {
@@ -104,7 +172,12 @@ impl Space {
             CLOSER_THAN[WINDOW_SEES.min(sight.squared as usize)] & !(CLOSER_THAN[1] * u64::from(search.skips_own_cell));
         let seen = bitmap.window(top, left) & visible;
         if seen == 0 || !self.shape.is_flat_around(from, WINDOW_REACH) {
-            return self.nearest_afar(population, search);
+            let can_gather = !search.skips_own_cell && self.shape.is_flat_around(from, 8);
+            return match can_gather.then(|| in_four_windows(bitmap, from, luck)).flatten() {
+                Some((squared, cell)) if squared < sight.squared.min(FOUR_WINDOWS_SEE) => Some(cell),
+                Some(_) if sight.squared <= FOUR_WINDOWS_SEE => None,
+                _ => self.nearest_afar(population, search),
+            };
         }
         // Each disc, from the largest down, narrows the choice if it holds anyone.
         let tied = [13, 10, 9, 8, 5, 4, 2, 1].into_iter().fold(seen, |tied, squared| {

@@ -75,14 +75,17 @@ impl Space {
         let (steps, walls) =
             (offsets.map(|offset| Cell::new(offset.rows, offset.cols).bits()), self.stacks(all, population, walls));
         dispatch!(self.vectors, simd => {
-            let floor = Floor::new(simd, self.shape, walls);
+            // Copies, which the compiler can keep in registers.
+            let (floor, picks, steps, now) = (Floor::new(simd, self.shape, walls), picks, steps, positions.now);
             population.for_each_block_mut(group, #[inline(always)] |block, Block { living, rank, species }, cells| {
-                let mut moved = 0;
+                let (mut moved, mut bodies) = (0, positions.block(block));
                 by_eights(living, #[inline(always)] |first| {
                     let from = i32x8::from_slice(simd, &cells[first..first + 8]);
                     let (to, moves) = floor.step(from, picks.eight(simd, steps, species, rank * BLOCK as u32 + first as u32));
                     moves.select(to, from).store_slice(&mut cells[first..first + 8]);
-                    follow(positions, block * BLOCK + first, to, moves);
+                    if let Some((values, changed)) = &mut bodies {
+                        follow(&mut values[first..first + 8], (&mut changed[first..first + 8], now), to, moves);
+                    }
                     moved |= moves.to_bitmask() << first;
                 });
                 stayed(block as u32, living & !moved);
@@ -109,15 +112,11 @@ fn by_eights(living: u64, mut visit: impl FnMut(usize)) {
 
 /// Sets the positions of those among eight who move.
 #[inline(always)]
-fn follow<S: Simd>(positions: &mut Slices<Position>, first: usize, cells: i32x8<S>, moves: mask32x8<S>) {
-    let (rows, simd) = (first..first + 8, cells.simd);
-    let (Some(values), Some(changed)) = (positions.values.get_mut(rows.clone()), positions.changed.get_mut(rows))
-    else {
-        return;
-    };
+fn follow<S: Simd>(values: &mut [Position], (changed, now): (&mut [Tick], Tick), cells: i32x8<S>, moves: mask32x8<S>) {
+    let simd = cells.simd;
     let cells = moves.select(cells, i32x8::from_fn(simd, |row| values[row].bits()));
-    let ticks = moves
-        .select(i32x8::splat(simd, positions.now.get() as i32), i32x8::from_fn(simd, |row| changed[row].get() as i32));
+    let ticks =
+        moves.select(i32x8::splat(simd, now.get() as i32), i32x8::from_fn(simd, |row| changed[row].get() as i32));
     (0..8).for_each(|row| values[row] = Position(Cell::from_bits(cells[row])));
     (0..8).for_each(|row| changed[row] = Tick::new(ticks[row] as u32));
 }

@@ -52,7 +52,7 @@ impl<C: Components> Actors<'_, C> {
         // One copy of the loop serves both ways, so that the compiler builds the turn into it.
         let give_turns = move |actors: &mut Actors<C>, turns: &mut [Actor]| {
             actors.grid.reach.0 = reach;
-            actors.give_turns(turns, order, |actors, actor| {
+            actors.give_turns(group, turns, order, |actors, actor| {
                 actors.grid.reach.1 = actors.living_cell(actor);
                 turn(actors, actor);
             });

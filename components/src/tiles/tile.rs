@@ -65,8 +65,7 @@ impl<C: Components> TileCopy<C> {
     ) -> Vec<Birth<C>> {
         let records = self.copy(&world.read().unwrap_or_else(PoisonError::into_inner), tile, met, counts);
         let columns = C::gathered(&mut self.buffers, records, Tick::new(1));
-        let (mut part, copied) =
-            (Actors { grid: &mut self.grid, positions: Slices::none(), alive: Slices::none(), columns }, &self.copied);
+        let (mut part, copied) = (Actors::new(&mut self.grid, (Slices::none(), Slices::none()), columns), &self.copied);
         // Whoever has been moved or replaced since the phase began has no turn.
         let copy_of = |&(actor, cell): &(Actor, Cell)| {
             let copy = part.on(cell, part.species(actor)).next()?;

@@ -75,8 +75,7 @@ impl Dice {
     /// True with this probability.
     #[inline]
     pub fn chance(&mut self, probability: f64) -> bool {
-        // In whole numbers, so that a branch on it need not wait for a conversion.
-        ((self.bits() >> 11) as i64) < (probability * (1u64 << 53) as f64) as i64
+        ((self.bits() >> 11) as i64 + 1) as f64 <= probability * (1u64 << 53) as f64
     }
 
     /// A stream of its own for the price of one draw, so that how much of it is used makes no difference to this one.

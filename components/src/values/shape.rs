@@ -150,14 +150,15 @@ impl Shape {
     /// The cell of the grid that a cell stands for: itself, the one round a wrapping edge, or none beyond a bounded one.
     #[inline]
     pub(crate) fn locate(self, cell: Cell) -> Option<Cell> {
-        if self.contains(cell) { Some(cell) } else { self.locate_beyond(cell) }
+        if self.contains(cell) { Some(cell) } else { Self::locate_beyond(self.rows, self.cols, self.wraps, cell) }
     }
 
+    /// The shape is taken apart, so that it need not be in memory on the way that does not come here.
     #[cold]
-    fn locate_beyond(self, cell: Cell) -> Option<Cell> {
+    fn locate_beyond(rows: u32, cols: u32, wraps: bool, cell: Cell) -> Option<Cell> {
         let advice = "is where the dead are, or else round a corner of this wrapping grid: ask `is_alive`, or use `Shape::shift`";
-        assert!(!self.wraps || cell != Cell::NOWHERE, "{cell} {advice}");
-        self.wraps.then(|| self.shift_round(cell, Offset::new(0, 0)))
+        assert!(!wraps || cell != Cell::NOWHERE, "{cell} {advice}");
+        wraps.then(|| Self::new(rows, cols).shift_round(cell, Offset::new(0, 0)))
     }
 
     /// The cell at this place in reading order.

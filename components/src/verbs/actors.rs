@@ -1,7 +1,7 @@
 //! The actors as a rule has them, and the verbs for their components.
 
 use super::{Grid, grid::dead_actor};
-use crate::{Actor, Alive, Cell, Components, Position, population::Slices};
+use crate::{Actor, Alive, Cell, Components, Group, Position, population::Slices};
 use bevy_ecs::component::Component;
 use std::{
     any::type_name,
@@ -17,6 +17,21 @@ pub struct Actors<'a, C: Components = ()> {
     pub(crate) positions: Slices<'a, Position>,
     pub(crate) alive: Slices<'a, Alive>,
     pub(crate) columns: C::Columns<'a>,
+    /// Whose turn it is, while that one lives. It spares the verbs a test of that.
+    pub(super) acting: Actor,
+    /// The species of which someone may have died before its turn.
+    pub(super) died_out_of_turn: Group,
+}
+
+impl<'a, C: Components> Actors<'a, C> {
+    #[inline]
+    pub(crate) fn new(
+        grid: &'a mut Grid,
+        (positions, alive): (Slices<'a, Position>, Slices<'a, Alive>),
+        columns: C::Columns<'a>,
+    ) -> Self {
+        Self { grid, positions, alive, columns, acting: Actor::NOBODY, died_out_of_turn: Group::ALL }
+    }
 }
 
 impl<C: Components> Deref for Actors<'_, C> {
@@ -64,13 +79,23 @@ impl<C: Components> Actors<'_, C> {
 
     #[inline]
     fn index(&self, actor: Actor) -> usize {
-        if self.population.is_latest(actor) { actor.record.index() } else { dead_actor() }
+        if actor == self.acting || self.population.is_latest(actor) { actor.record.index() } else { dead_actor() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn living_cell(&self, actor: Actor) -> Cell {
+        if actor == self.acting { self.population.cell_in(actor.record) } else { self.grid.living_cell(actor) }
     }
 
     /// Puts an actor that has been taken off its cell on one with room.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn put_down(&mut self, actor: Actor, cell: Cell) {
         self.grid.space.enter(actor.record, cell);
+        self.note_cell(actor, cell);
+    }
+
+    #[inline(always)]
+    pub(super) fn note_cell(&mut self, actor: Actor, cell: Cell) {
         self.grid.population.set_cell(actor.record, cell);
         self.positions.set(actor.record.index(), Position(cell));
     }

@@ -38,7 +38,11 @@ impl<C: Components> Actors<'_, C> {
     pub fn spawn_copy(&mut self, parent: Actor) -> Option<Actor> {
         let (species, home) = (self.species(parent), self.living_cell(parent));
         let cell = if self.shape().is_shared() { home } else { self.random_empty_near(home, Neighbourhood::Eight(1))? };
-        self.is_below_most(species).then(|| self.bring_to_life(species, cell, self.components(parent)))
+        if self.is_below_most(species) {
+            Some(self.bring_to_life(species, cell, self.components(parent)))
+        } else {
+            None
+        }
     }
 
     /// Brings a number of actors to life, each on a random cell that has room and passes a test, and returns how many
@@ -84,21 +88,23 @@ impl<C: Components> Actors<'_, C> {
     }
 
     /// An actor dies and leaves the grid. Its slot is free at once.
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, actor: Actor) {
         self.end_life(actor, Cell::NOWHERE, false);
     }
 
     /// As [`Actors::remove`], and it counts among the [eaten](Grid::eaten).
-    #[inline]
+    #[inline(always)]
     pub fn eat(&mut self, prey: Actor) {
         self.end_life(prey, Cell::NOWHERE, true);
     }
 
     /// [Picks](Grid::pick_on) one of a species on a cell, if any is there, and eats it.
-    #[inline]
+    #[inline(always)]
     pub fn eat_on(&mut self, cell: Cell, species: Species) -> Option<Actor> {
-        self.pick_on(cell, species).inspect(|&prey| self.eat(prey))
+        let prey = self.pick_on(cell, species)?;
+        self.eat(prey);
+        Some(prey)
     }
 
     /// An actor dies but keeps its position, as [remains](Grid::remains) that are in nobody's way, until its slot is
@@ -123,10 +129,16 @@ impl<C: Components> Actors<'_, C> {
 
     #[inline(always)]
     pub(crate) fn end_life(&mut self, actor: Actor, remains: Cell, is_eaten: bool) {
-        match self.population.standing(actor) {
-            Some(cell) => self.grid.space.leave(actor.record, cell),
-            None if self.is_alive(actor) => std::hint::cold_path(),
-            None => dead_actor(),
+        if actor == self.acting {
+            self.grid.space.leave(actor.record, self.population.cell_in(actor.record));
+            self.acting = Actor::NOBODY;
+        } else {
+            match self.population.standing(actor) {
+                Some(cell) => self.grid.space.leave(actor.record, cell),
+                None if self.is_alive(actor) => std::hint::cold_path(),
+                None => dead_actor(),
+            }
+            self.died_out_of_turn = self.died_out_of_turn | actor.record.species();
         }
         self.grid.population.end(actor.record, remains, is_eaten);
         self.write_body(actor, remains, false);

@@ -40,7 +40,7 @@ impl Grid {
     }
 
     /// One of those of a species [on](Grid::on) a cell. It draws only if there are several.
-    #[inline]
+    #[inline(always)]
     pub fn pick_on(&mut self, cell: Cell, species: Species) -> Option<Actor> {
         let record = self.space.pick_on(&self.population, self.look_at(cell)?, species, &mut self.dice)?;
         Some(self.meet(record))
@@ -69,7 +69,7 @@ impl Grid {
     pub fn nearest(&mut self, seeker: Actor, species: Species, sight: Sight) -> Option<Cell> {
         let from = self.living_cell(seeker);
         self.expect_sight(from, sight);
-        self.space.nearest(&self.population, (from, seeker.record.species()), species, sight, self.dice.bits())
+        self.space.nearest(&self.population, (from, seeker.record), species, sight, self.dice.bits())
     }
 
     /// The cell of each of a species or group that is in sight of a cell, by species and then by slot. It looks at

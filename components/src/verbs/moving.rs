@@ -76,11 +76,12 @@ impl<C: Components> Actors<'_, C> {
         walls: Species,
         blocked: impl FnMut(&mut Self, Actor),
     ) {
+        let group = group.into();
         let (mut stayed, mut turns) = (std::mem::take(&mut self.grid.stayed), std::mem::take(&mut self.grid.turns));
-        self.step_all(group.into(), &[offset], Picks(0), walls, |block, actors| stayed.push((block, actors)));
+        self.step_all(group, &[offset], Picks(0), walls, |block, actors| stayed.push((block, actors)));
         turns.clear();
         stayed.drain(..).for_each(|(block, actors)| turns.extend(self.population.among(block, actors)));
-        self.give_turns(&mut turns, Order::Fixed, blocked);
+        self.give_turns(group, &mut turns, Order::Fixed, blocked);
         (self.grid.stayed, self.grid.turns) = (stayed, turns);
     }
 
@@ -109,8 +110,8 @@ impl<C: Components> Actors<'_, C> {
 
     #[inline(always)]
     fn relocate(&mut self, actor: Actor, from: Cell, to: Cell) -> Cell {
-        self.grid.space.leave(actor.record, from);
-        self.put_down(actor, to);
+        self.grid.space.relocate(actor.record, from, to);
+        self.note_cell(actor, to);
         to
     }
 }

@@ -75,15 +75,12 @@ impl<C: Components> Stage<'_, '_, C> {
             pending.trade(&mut self.bodies, grid);
         }
         let result = rule(&mut match &mut table {
-            Some((positions, alive, own)) => Actors {
-                grid,
-                positions: Slices::of(positions),
-                alive: Slices::of(alive),
-                columns: C::columns(own, &mut pending.buffers),
-            },
+            Some((positions, alive, own)) => {
+                Actors::new(grid, (Slices::of(positions), Slices::of(alive)), C::columns(own, &mut pending.buffers))
+            }
             None => {
                 let columns = C::gathered(&mut pending.buffers, spawned, self.ticks.this_run());
-                Actors { grid, positions: Slices::none(), alive: Slices::none(), columns }
+                Actors::new(grid, (Slices::none(), Slices::none()), columns)
             }
         });
         drop(table);

@@ -1,6 +1,6 @@
 //! The verbs that give turns.
 
-use super::Actors;
+use super::{Actors, Grid};
 use crate::{Actor, Components, Group};
 use bevy_ecs::component::Component;
 use serde::{Deserialize, Serialize};
@@ -23,7 +23,8 @@ impl<C: Components> Actors<'_, C> {
     /// turn has none, and nor has whoever is born meanwhile.
     #[inline]
     pub fn each(&mut self, group: impl Into<Group>, order: Order, turn: impl FnMut(&mut Self, Actor)) {
-        self.with_turns(group.into(), |actors, turns| actors.give_turns(turns, order, turn));
+        let group = group.into();
+        self.with_turns(group, |actors, turns| actors.give_turns(group, turns, order, turn));
     }
 
     /// As [`Actors::each`], for those whose component passes a test before the first turn.
@@ -64,7 +65,7 @@ impl<C: Components> Actors<'_, C> {
                 turns[chosen] = turns[place];
                 chosen += usize::from(is_chosen(actors, turns[chosen]));
             }
-            actors.give_turns(&mut turns[..chosen], order, turn);
+            actors.give_turns(group, &mut turns[..chosen], order, turn);
         });
     }
 
@@ -79,29 +80,53 @@ impl<C: Components> Actors<'_, C> {
         self.grid.turns = turns;
     }
 
-    #[inline]
-    pub(crate) fn give_turns(&mut self, turns: &mut [Actor], order: Order, mut turn: impl FnMut(&mut Self, Actor)) {
+    /// Nothing here hands `self` to another function, so the compiler can keep its fields in registers.
+    #[inline(always)]
+    pub(crate) fn give_turns(
+        &mut self,
+        group: Group,
+        turns: &mut [Actor],
+        order: Order,
+        mut turn: impl FnMut(&mut Self, Actor),
+    ) {
         if order == Order::Shuffled {
             self.dice().shuffle(turns);
         }
         let is_large = self.population.records() > MANY;
-        for (place, &actor) in turns.iter().enumerate() {
-            if is_large {
-                self.prefetch(&turns[place..]);
+        self.died_out_of_turn = if is_large { Group::ALL } else { Group::of(&[]) };
+        self.grid.space.ahead.is_wanted = order == Order::Fixed;
+        let mut turns = turns.iter();
+        while let Some(&actor) = turns.next() {
+            if self.died_out_of_turn.bits() & group.bits() != 0 {
+                std::hint::cold_path();
+                if is_large {
+                    self.prefetch(turns.as_slice());
+                }
+                if self.population.standing(actor).is_none() {
+                    continue;
+                }
             }
-            if self.population.standing(actor).is_some() {
-                turn(self, actor);
-            }
+            self.acting = actor;
+            turn(self, actor);
         }
+        // These turns may have been given within another.
+        (self.acting, self.died_out_of_turn) = (Actor::NOBODY, Group::ALL);
     }
 
     /// Asks memory for the records of an actor whose turn is some way off, and for the cells around one that is nearer.
-    #[cold]
+    #[inline(always)]
     fn prefetch(&self, turns: &[Actor]) {
-        let Some(&[.., near, _, _, _, _, _, far]) = turns.first_chunk::<13>() else { return };
-        self.population.prefetch(far.record);
+        let Some(&[.., near, _, _, _, _, _, far]) = turns.first_chunk::<12>() else { return };
         self.positions.prefetch(far.record.index());
         C::prefetch(&self.columns, far.record.index());
+        self.grid.prefetch_turns(near, far);
+    }
+}
+
+impl Grid {
+    #[inline(never)]
+    fn prefetch_turns(&self, near: Actor, far: Actor) {
+        self.population.prefetch(far.record);
         self.population.standing(near).into_iter().for_each(|cell| self.space.prefetch(cell, 2));
     }
 }

@@ -176,16 +176,25 @@ impl<C: Components> Actors<'_, C> {
             // Its species' stacks must be built while it is still in them.
             grid.is_on(from, actor.record.species());
         }
-        grid.space.leave(actor.record, from);
+        // One random step never asks about the walker's own cell, and the processor would stall on a look just after its change.
+        let looks_back = walk.steps > 1 || walk.aim != Aim::Random;
+        if looks_back {
+            grid.space.leave(actor.record, from);
+        }
         let (end, steps, is_on_prey) = match grid.space.walled_terrain(from, walk.prey) {
             Some(terrain) => walk.route(terrain, &mut grid.dice),
             None => grid.route_on_any_grid(from, walk.aim, walk.steps, walk.prey, walk.diagonals),
         };
-        let ate = walk
-            .prey
-            .filter(|_| is_on_prey)
-            .and_then(|prey| grid.space.pick_on(&grid.population, end, prey, &mut grid.dice));
-        let ate = ate.map(|prey| self.meet(prey)).inspect(|&prey| self.end_life(prey, Cell::NOWHERE, true));
+        if !looks_back {
+            grid.space.leave(actor.record, from);
+        }
+        let mut ate = None;
+        if is_on_prey
+            && let Some(prey) = walk.prey
+            && let Some(record) = grid.space.pick_on(&grid.population, end, prey, &mut grid.dice)
+        {
+            self.eat(*ate.insert(self.meet(record)));
+        }
         if steps > 0 {
             self.put_down(actor, end)
         } else {
