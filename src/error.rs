@@ -1,8 +1,9 @@
 //! What can go wrong.
 
-use floe_components::PlaceError;
+use floe_components::{PlaceError, memory::OutOfMemory};
 use std::{
     io,
+    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
     path::{Path, PathBuf},
 };
 
@@ -99,4 +100,11 @@ impl Error {
     pub(crate) fn writing(path: impl AsRef<Path>) -> impl Fn(io::Error) -> Self {
         move |cause| Self::Io { action: "write", path: path.as_ref().into(), cause }
     }
+}
+
+/// Runs rules, which unwind if the world outgrows the memory.
+#[inline]
+pub(crate) fn within_memory<R>(rules: impl FnOnce() -> R) -> Result<R> {
+    catch_unwind(AssertUnwindSafe(rules))
+        .map_err(|panic| Error::Memory(*panic.downcast::<OutOfMemory>().unwrap_or_else(|panic| resume_unwind(panic))))
 }

@@ -14,6 +14,7 @@ pub use population::{Actor, ActorId, Components};
 pub use space::{Layer, Neighbours};
 pub use support::memory;
 pub use values::{
-    Alive, Cell, Decimal, Dice, Group, Health, Neighbourhood, Offset, Position, Shape, Sight, Species, params, reflect,
+    Alive, Cell, Decimal, Dice, Group, Health, Neighbourhood, Offset, Position, Reach, Shape, Sight, Species, params,
+    reflect,
 };
-pub use verbs::{Actors, Aim, Grid, Order, PlaceError, Reach, Stage, Walk, Walked};
+pub use verbs::{Actors, Aim, Grid, Order, PlaceError, Stage, Walk, Walked};

@@ -72,7 +72,10 @@ impl<M: Model> AnyAccess for Access<M> {
             for (name, value) in fields.iter().flat_map(|fields| fields.iter()) {
                 let refusal =
                     |why| Error::Invalid(format!("`{name}` cannot be {}: {why}", text::shortened(&value.to_string())));
-                components = codec.with(&components, name, value.clone()).map_err(refusal)?;
+                // A number in quotes is a number, where the field takes no text.
+                let unquoted = value.as_str().and_then(|typed| typed.parse::<serde_json::Number>().ok());
+                let with = |value| codec.with(&components, name, value);
+                components = with(value.clone()).or_else(|why| with(unquoted.ok_or(why)?.into())).map_err(refusal)?;
             }
             // A rule's cell beyond a wrapping edge means the one round it, and a file's is a mistake.
             world.shape().contains(cell).ok_or(PlaceError::OffGrid { cell, shape: world.shape() })?;

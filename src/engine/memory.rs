@@ -1,12 +1,8 @@
 //! What a world will take, so that one too large for the machine is refused before it is built.
 
 use super::AnySimulation;
-use crate::{Error, Result};
-use floe_components::{
-    Shape,
-    memory::{Memory, OutOfMemory},
-};
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use crate::Result;
+use floe_components::{Shape, memory::Memory};
 
 /// An actor's slot, id and cell, and components of the usual size, as values and as bytes.
 const SNAPSHOT_BYTES_AN_ACTOR: u64 = 64;
@@ -36,11 +32,4 @@ impl AnySimulation {
 
 pub(crate) fn describe(shape: Shape, actors: u64) -> String {
     format!("a world of {} × {} cells and {}", shape.rows(), shape.cols(), crate::text::counted(actors, "actor"))
-}
-
-/// Runs rules, which unwind if the world outgrows the memory.
-#[inline]
-pub(crate) fn within_memory<R>(rules: impl FnOnce() -> R) -> Result<R> {
-    catch_unwind(AssertUnwindSafe(rules))
-        .map_err(|panic| Error::Memory(*panic.downcast::<OutOfMemory>().unwrap_or_else(|panic| resume_unwind(panic))))
 }

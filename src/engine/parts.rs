@@ -20,6 +20,7 @@ impl<T: Serialize + DeserializeOwned + Send + Sync + 'static> State for T {}
 
 /// State that has been read and checked, and only waits to be put into a world.
 pub(crate) type Loaded = Box<dyn FnOnce(&mut World)>;
+type Load = fn(&[u8], &dyn Fn(ActorId) -> bool) -> Result<Loaded, String>;
 
 type Save = fn(&World) -> Result<Vec<u8>, String>;
 
@@ -27,7 +28,7 @@ pub(super) struct Part {
     pub name: String,
     pub reset: fn(&mut World),
     /// Given whether an id is that of someone on the grid.
-    pub load: fn(&[u8], &dyn Fn(ActorId) -> bool) -> Result<Loaded, String>,
+    pub load: Load,
     pub write: fn(&World, &mut dyn Write) -> Result<(), String>,
     /// The same bytes, if they would load as they are.
     pub save: Save,

@@ -5,10 +5,9 @@ use super::{
     access::AnyAccess,
     habits::{self, OwnState},
     layout::Layout,
-    memory::within_memory,
     runner::Runner,
 };
-use crate::{Error, Result, text};
+use crate::{Error, Result, error::within_memory, text};
 use bevy_ecs::{
     change_detection::{MAX_CHANGE_AGE, Tick},
     entity::Entity,

@@ -8,7 +8,8 @@ use super::{
 };
 use crate::{
     ActorId, AnyModel, AnySimulation, Cell, Error, Fields, Grid, Result, Settings, Species,
-    engine::{Layout, Meaning, Newcomer, memory::within_memory},
+    engine::{Layout, Meaning, Newcomer},
+    error::within_memory,
     text,
 };
 use serde_json::Value;

@@ -178,3 +178,14 @@ fn layers_are_drawn_typed_or_read_from_a_spreadsheet() {
         assert!(error.contains(cause), "{error}");
     }
 }
+
+#[test]
+fn a_field_may_be_a_number_in_quotes() {
+    let folder = crate::support::Folder::new();
+    let digests = ["7", "'7'"].map(|health| {
+        folder
+            .write("s.toml", format!("model = 'sea'\n[[actors]]\nspecies = 'fish'\nat = [1, 1]\nhealth = {health}\n"));
+        folder.floe("run s.toml --seed 1 --ticks 0 --json").json()["digest"].clone()
+    });
+    assert_eq!(digests[0], digests[1]);
+}

@@ -1,8 +1,7 @@
 //! The grid resource, and what it tells of the population.
 
-use super::Reach;
 use crate::{
-    Actor, ActorId, Cell, Dice, Group, Shape, Species,
+    Actor, ActorId, Cell, Dice, Group, Reach, Shape, Species,
     population::{Entities, LAST_ID, MAX_ACTORS, Population},
     space::Space,
     values::Rect,

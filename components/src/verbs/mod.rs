@@ -16,7 +16,6 @@ mod walking;
 pub use actors::Actors;
 pub use grid::Grid;
 pub use image::GridImage;
-pub use reach::Reach;
 pub use room::PlaceError;
 pub use stage::Stage;
 pub use turns::Order;
