@@ -39,6 +39,12 @@ pub fn despawn_all(world: &mut World) {
     std::mem::take(&mut grid.population.entities.all).into_iter().rev().for_each(|entity| _ = world.despawn(entity));
 }
 
+/// Whether a rule that panicked has left actors without entities.
+#[inline]
+pub fn lacks_entities(grid: &Grid) -> bool {
+    grid.population.records() != grid.population.entities.all.len()
+}
+
 /// Adds a block of the unborn.
 pub fn add_block(grid: &mut Grid, species: Species) {
     grid.population.add_block(species);

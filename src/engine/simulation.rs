@@ -148,7 +148,7 @@ impl AnySimulation {
         if std::mem::take(&mut self.has_run) && self.model().0.own_state != OwnState::None {
             self.runner.renew(&mut self.world, self.settings.model().0.typed.schedule());
         }
-        if self.has_queries || with_entities {
+        if self.has_queries || with_entities || host::lacks_entities(self.shortcut.grid(&self.world)) {
             host::despawn_all(&mut self.world);
         }
         let never = self.never();

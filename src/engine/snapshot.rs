@@ -23,6 +23,8 @@ pub(crate) struct Contents {
     pub events: Vec<Event>,
     #[serde(default)]
     pub keep_going: bool,
+    #[serde(default)]
+    held_until: u64,
     was_undone: bool,
     grid: GridImage,
     state: WorldState,
@@ -87,6 +89,7 @@ impl AnySimulation {
         self.snapshot_memory(self.grid().shape(), everyone).check(|| "a snapshot of this world".into())?;
         Ok(Snapshot(Contents {
             keep_going: self.keeps_going,
+            held_until: self.held_until,
             model: model.name.into(),
             params: self.settings().fields(),
             fields: model.typed.field_signatures(),
@@ -141,6 +144,7 @@ impl AnySimulation {
         });
         (self.tick, self.events, self.keeps_going, self.was_undone) =
             (grid.tick, events, contents.keep_going, contents.was_undone);
+        self.held_until = contents.held_until;
         self.burn_in(0);
         // A model that has gained or lost a metric starts its means afresh.
         let means = &contents.means;

@@ -282,3 +282,41 @@ fn a_sweep_gives_a_hidden_local_no_past() {
     let lasts: Vec<f64> = sweep.run(&()).unwrap().rows.iter().map(|row| row.numbers[1]).collect();
     assert_eq!(lasts, [10.0; 12]);
 }
+
+#[test]
+fn a_newborn_has_no_entity_in_its_system_even_if_its_slot_had_one() {
+    let mut run = Simulation::new(Sandbox::default(), 1).unwrap();
+    let elder = run.place(RED, Cell::new(1, 1)).unwrap();
+    let breed = move |mut stage: Stage<(Memory,)>| {
+        let (young, entity) =
+            stage.act(|world| world.spawn_copy(elder).map(|young| (young, world.entity(young)))).unwrap();
+        assert!(entity.is_none() && stage.entity(young).is_none() && stage.entity(elder).is_some());
+    };
+    run.add_systems(breed).unwrap();
+    run.run(2);
+    assert_eq!(run.grid().actors(RED).filter_map(|actor| run.grid().entity(actor)).count(), 3);
+}
+
+#[test]
+fn a_run_can_start_again_after_a_rule_has_panicked() {
+    let breed = |mut stage: Stage<(Values,)>| {
+        stage.act(|world| {
+            (0..200).for_each(|_| _ = world.spawn_anywhere(BLUE, |_| Default::default()));
+            assert!(world.seed() != 1, "a bad seed");
+        });
+    };
+    let model = model_with(move |model| model.phases(breed)).unwrap();
+    let [mut used, mut fresh] = [1, 2].map(|seed| AnySimulation::new(&model.settings(), seed).unwrap());
+    assert!(catch_unwind(AssertUnwindSafe(|| used.step())).is_err());
+    used.reset(&model.settings(), 2).unwrap();
+    assert_eq!((used.run(2), used.digest()), (fresh.run(2), fresh.digest()));
+}
+
+#[test]
+fn a_snapshot_keeps_the_means_of_a_run_that_ended_early() {
+    let [mut starved, mut other] =
+        [0.0, 20.0].map(|fish_spawn_rate| Simulation::new(Sea { fish_spawn_rate, ..Sea::default() }, 1).unwrap());
+    starved.run(1000);
+    other.restore(&starved.snapshot().unwrap()).unwrap();
+    assert!(starved.tick() < 1000 && other.means().eq(starved.means()));
+}

@@ -1,6 +1,9 @@
 //! Worlds that are large enough to be worked in tiles.
 
-use crate::support::assert_grid_matches_components;
+use crate::{
+    support::assert_grid_matches_components,
+    verbs::{BLUE, RED, Sandbox},
+};
 use floe::{prelude::*, sea::*};
 
 fn large_sea(exact_order: bool) -> Simulation<Sea> {
@@ -96,6 +99,62 @@ fn a_turn_that_looks_too_far_is_told_so() {
     large_sea(false).act(|sea| {
         sea.each_within(Reach::cells(2), PENGUIN, Order::Fixed, |sea, penguin| {
             sea.nearest(penguin, FISH, Sight::UNLIMITED);
+        });
+    });
+}
+
+fn board(side: u32, fill: impl Fn(Cell) -> Option<Species>) -> Simulation<Sandbox> {
+    let mut board = Simulation::new(Sandbox { rows: side, cols: side, ..Sandbox::default() }, 1).unwrap();
+    board.act(|board| {
+        board
+            .shape()
+            .cells()
+            .for_each(|cell| fill(cell).into_iter().for_each(|species| drop(board.place(species, cell))));
+    });
+    board
+}
+
+#[test]
+fn on_a_full_grid_a_birth_can_take_the_cell_of_a_death() {
+    board(520, |cell| Some(if cell.col() % 2 == 1 { RED } else { BLUE })).act(|board| {
+        board.each_within(Reach::cells(1), RED, Order::Fixed, |board, red| {
+            let east = board.cell(red) + Offset::new(0, 1);
+            board.eat_on(east, BLUE).unwrap();
+            board.spawn(RED, east, Default::default()).unwrap();
+            assert_eq!(board.spawn_anywhere(BLUE, |_| Default::default()), None);
+        });
+        assert_eq!(board.count(RED), 520 * 520);
+    });
+}
+
+#[test]
+fn actors_that_push_each_other_over_a_tiles_edge_keep_the_grid_true() {
+    let mut board = board(520, |cell| (cell.col() % 4 == 0 && cell.row() % 8 == 0).then_some(RED));
+    for _ in 0..4 {
+        board.act(|board| {
+            board.each_within(Reach::cells(8), RED, Order::Shuffled, |board, red| {
+                let [near, far] = [4, 8].map(|cols| board.cell(red) + Offset::new(0, cols));
+                board
+                    .pick_on(near, RED)
+                    .into_iter()
+                    .for_each(|other| _ = board.move_to(other, far + Offset::new(1, 0)));
+                _ = board.move_to(red, far + Offset::new(-1, 0));
+            });
+        });
+        assert_grid_matches_components(&board);
+    }
+}
+
+#[test]
+fn prey_that_is_born_elsewhere_is_not_found_before_it_has_a_cell() {
+    let hunters_and_prey =
+        |cell: Cell| [RED, BLUE, RED].get(cell.col() as usize % 32).copied().filter(|_| cell.row() == 9);
+    board(520, hunters_and_prey).act(|board| {
+        board.each_within(Reach::cells(2), RED, Order::Fixed, |board, red| {
+            if let Some(cell) = board.nearest(red, BLUE, Sight::closer_than(2.0)) {
+                board.eat_on(cell, BLUE).unwrap();
+                board.spawn_anywhere(BLUE, |_| Default::default());
+            }
         });
     });
 }

@@ -58,7 +58,7 @@ impl SearchAhead {
     }
 
     #[inline]
-    pub(super) fn note_arrival(&mut self, species: Species) {
+    pub fn note_arrival(&mut self, species: Species) {
         self.holds_for[species.number()] = false;
     }
 

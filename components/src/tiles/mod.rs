@@ -54,7 +54,9 @@ impl<C: Components> Actors<'_, C> {
             actors.grid.reach.0 = reach;
             actors.give_turns(group, turns, order, |actors, actor| {
                 actors.grid.reach.1 = actors.living_cell(actor);
-                turn(actors, actor);
+                if actors.part.as_ref().is_none_or(|part| part.own.contains(actors.reach.1)) {
+                    turn(actors, actor);
+                }
             });
             actors.grid.reach.0 = Reach::UNLIMITED;
         };
@@ -73,8 +75,8 @@ impl<C: Components> Actors<'_, C> {
         let mut promised = [0; crate::Species::LIMIT];
         for tiles in &mut rounds {
             // The room for births is shared out by turns, and what a round leaves goes to the next.
-            let empty = self.shape().area() - self.count(Group::ALL);
-            let room = |species| self.most(species).saturating_sub(self.count(species)).min(empty);
+            let mut empty = (self.shape().area() - self.count(Group::ALL)).saturating_sub(unplaced.len() as u32);
+            let room = |species| self.most(species).saturating_sub(self.count(species));
             let mut rooms: Vec<u32> = self
                 .population
                 .members(Group::ALL)
@@ -82,7 +84,9 @@ impl<C: Components> Actors<'_, C> {
                 .collect();
             for tile in tiles.iter_mut() {
                 let turns = tile.turns.len() as u64;
-                tile.births = rooms.iter().map(|&room| (u64::from(room) * turns).div_ceil(turns_left) as u32).collect();
+                let share = |&room: &u32| (u64::from(room) * turns).div_ceil(turns_left) as u32;
+                (tile.births, tile.room_elsewhere) = (rooms.iter().map(share).collect(), share(&empty));
+                empty -= tile.room_elsewhere;
                 rooms.iter_mut().zip(&tile.births).for_each(|(room, births)| *room -= births);
                 turns_left -= turns;
             }
@@ -121,7 +125,14 @@ impl<C: Components> Actors<'_, C> {
                 cols: SIDE,
             };
             let (bounds, key) = (own.widened_within(reach.cells, world), key.wrapping_add(number.into()));
-            rounds[(row % 2 * 2 + col % 2) as usize].push(Tile { bounds, turns, key, births: Vec::new() });
+            rounds[(row % 2 * 2 + col % 2) as usize].push(Tile {
+                own,
+                bounds,
+                turns,
+                key,
+                births: Vec::new(),
+                room_elsewhere: 0,
+            });
         }
         rounds
     }

@@ -14,6 +14,7 @@ const AHEAD: usize = 16;
 
 /// One tile's work in a phase.
 pub(super) struct Tile {
+    pub own: Rect,
     /// With the cells that its turns can reach.
     pub bounds: Rect,
     /// In slot order, each with its cell when the phase began.
@@ -21,6 +22,8 @@ pub(super) struct Tile {
     pub key: u64,
     /// How many more of each species it may come to hold.
     pub births: Vec<u32>,
+    /// How many may be born on cells that are yet to be found.
+    pub room_elsewhere: u32,
 }
 
 /// Someone born in a tile, who has yet to get a slot in the world, and a cell if it is [`Cell::NOWHERE`].
@@ -103,7 +106,9 @@ impl<C: Components> TileCopy<C> {
             let slots = grid.population.slots_mut(Species::new(number));
             (slots.elsewhere, slots.eaten, slots.most) = (count - slots.living, eaten, count + births);
         }
-        let (records, ids) = (grid.population.records(), grid.lasting_ids.get_or_insert_default());
+        let (records, part) = (grid.population.records(), grid.part.get_or_insert_default());
+        (part.own, part.room_elsewhere) = (tile.own, tile.room_elsewhere);
+        let ids = &mut part.lasting_ids;
         let mut columns = C::gathered(&mut self.buffers, records, Tick::new(0));
         ids.clear();
         ids.extend(copied.iter().enumerate().map(|(place, &Copied { original, copy, .. })| {

@@ -1,9 +1,9 @@
 //! A rectangle of cells: all of a world's, or those in and around one tile.
 
-use super::Shape;
+use super::{Cell, Shape};
 use std::ops::RangeInclusive;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Rect {
     pub top: i32,
     pub left: i32,
@@ -22,6 +22,11 @@ impl Rect {
         let (bottom, right) =
             ((self.bottom() + by as i32).min(bounds.bottom()), (self.right() + by as i32).min(bounds.right()));
         Self { top, left, rows: (bottom + 1 - top).max(0) as u32, cols: (right + 1 - left).max(0) as u32 }
+    }
+
+    #[inline]
+    pub fn contains(self, cell: Cell) -> bool {
+        (cell.row() - self.top).cast_unsigned() < self.rows && (cell.col() - self.left).cast_unsigned() < self.cols
     }
 
     pub fn bottom(self) -> i32 {

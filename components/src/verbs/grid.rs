@@ -24,8 +24,9 @@ pub struct Grid {
     pub(crate) tick: AtomicU64,
     /// What the running turn must keep within, from where it began.
     pub(crate) reach: (Reach, Cell),
-    /// If this is a copy of a part of a world, the id there of each actor, by its number here from 1.
-    pub(crate) lasting_ids: Option<Vec<ActorId>>,
+    pub(crate) part: Option<Part>,
+    /// While a rule runs, the number of the first life that began in its system.
+    pub(super) first_newborn: u64,
     /// For tiles. With none, rayon's current pool.
     pub(crate) threads: Option<Arc<rayon::ThreadPool>>,
     /// The order of a phase's turns, kept to save an allocation.
@@ -34,12 +35,23 @@ pub struct Grid {
     pub(super) stayed: Vec<(u32, u64)>,
 }
 
+/// What a grid knows if it is a copy of a part of a world.
+#[derive(Default)]
+pub(crate) struct Part {
+    /// The id there of each actor, by its number here from 1.
+    pub lasting_ids: Vec<ActorId>,
+    /// The cells from which a turn's reach stays within the copy.
+    pub own: Rect,
+    /// How many more may be born on a cell that is yet to be found.
+    pub room_elsewhere: u32,
+}
+
 impl Grid {
     /// The most actors that one world can hold.
     pub const MAX_ACTORS: u32 = MAX_ACTORS;
 
     pub(crate) fn new(species: usize, entities: Entities) -> Self {
-        let (population, reach, (tick, lasting_ids, threads, turns, stayed)) =
+        let (population, reach, (tick, part, threads, turns, stayed)) =
             (Population::new(species, entities), (Reach::UNLIMITED, Cell::NOWHERE), Default::default());
         Self {
             population,
@@ -48,7 +60,8 @@ impl Grid {
             seed: 0,
             tick,
             reach,
-            lasting_ids,
+            part,
+            first_newborn: u64::MAX,
             threads,
             turns,
             stayed,
@@ -59,6 +72,7 @@ impl Grid {
     pub(crate) fn clear(&mut self, shape: Shape, bounds: Rect, seed: u64) {
         self.space.clear(&self.population, shape, bounds);
         self.population.clear();
+        self.first_newborn = u64::MAX;
         (self.seed, self.dice, self.tick, self.reach.0) = (seed, Dice::new(seed), 0.into(), Reach::UNLIMITED);
     }
 
@@ -163,10 +177,13 @@ impl Grid {
     #[inline]
     pub fn id(&self, actor: Actor) -> ActorId {
         let id = self.population.id(actor);
-        let lasting = |ids: &Vec<ActorId>| {
-            ids.get(id.number as usize - 1).copied().unwrap_or(ActorId { number: LAST_ID + id.number, ..id })
+        let lasting = |part: &Part| {
+            part.lasting_ids
+                .get(id.number as usize - 1)
+                .copied()
+                .unwrap_or(ActorId { number: LAST_ID + id.number, ..id })
         };
-        self.lasting_ids.as_ref().map_or(id, lasting)
+        self.part.as_ref().map_or(id, lasting)
     }
 
     /// The actor with this id, while it lives or its remains lie on the grid.
@@ -175,11 +192,12 @@ impl Grid {
         self.population.with_id(id).filter(|&actor| self.cell(actor) != Cell::NOWHERE)
     }
 
-    /// An actor's entity, until someone is born into its slot. One born in the running system may have none until that
+    /// An actor's entity, until someone is born into its slot. One born in the running system has none until that
     /// system ends.
     pub fn entity(&self, actor: Actor) -> Option<Entity> {
         self.expect_unlimited();
-        self.population.entities.all.get(actor.record.index()).copied().filter(|_| self.population.is_latest(actor))
+        let has_one = self.population.is_latest(actor) && self.id(actor).number < self.first_newborn;
+        self.population.entities.all.get(actor.record.index()).copied().filter(|_| has_one)
     }
 
     /// The actor that an entity is, or last was, if it is one.

@@ -50,6 +50,13 @@ impl<C: Components> Stage<'_, '_, C> {
         self.act(|actors| actors.each(group, order, turn));
     }
 
+    /// As [`Grid::entity`].
+    pub fn entity(&self, actor: Actor) -> Option<Entity> {
+        self.grid
+            .entity(actor)
+            .filter(|_| self.pending.first_newborn.is_none_or(|first| self.id(actor).number() < first))
+    }
+
     /// A copy of an actor's components, unless it was born in this system and has no entity yet.
     pub fn components(&self, actor: Actor) -> Option<C> {
         self.bodies.get(self.entity(actor)?).ok().map(|(.., own)| C::of_item(own))
@@ -66,6 +73,7 @@ impl<C: Components> Stage<'_, '_, C> {
             grid.population.records() == spawned + pending.unspawned,
             "actors born in the last system have no entities yet: order systems with `chain`, not `chain_ignore_deferred`"
         );
+        grid.first_newborn = *pending.first_newborn.get_or_insert(next_number);
         let mut table = None;
         if is_one_table {
             let lent = self.bodies.contiguous_iter_mut().expect(SPARSE).next();
@@ -84,6 +92,7 @@ impl<C: Components> Stage<'_, '_, C> {
             }
         });
         drop(table);
+        grid.first_newborn = u64::MAX;
         if !is_one_table {
             pending.trade(&mut self.bodies, grid);
             pending.catch_up(&mut self.bodies, grid, next_number);
@@ -99,6 +108,8 @@ struct Pending<C: Components> {
     buffers: C::Buffers,
     /// How many new records have no entity yet.
     unspawned: usize,
+    /// The number of the first life that began in the system. Whether such have entities yet is an accident of history.
+    first_newborn: Option<u64>,
     /// Entities that may carry components from an earlier life.
     revived: Vec<Entity>,
 }
@@ -153,6 +164,7 @@ impl<C: Components> Pending<C> {
 impl<C: Components> SystemBuffer for Pending<C> {
     #[inline]
     fn apply(&mut self, _: &SystemMeta, world: &mut World) {
+        self.first_newborn = None;
         if self.unspawned > 0 || !self.revived.is_empty() {
             self.settle(world);
         }
