@@ -340,8 +340,19 @@ impl Population {
 
     #[inline]
     pub fn prefetch(&self, record: Record) {
+        self.prefetch_cell(record);
+        self.prefetch_id(record);
+    }
+
+    #[inline]
+    pub fn prefetch_cell(&self, record: Record) {
         prefetch(&self.cells, record.index());
+    }
+
+    #[inline]
+    pub fn prefetch_id(&self, record: Record) {
         prefetch(&self.numbers, record.index());
+        prefetch(&self.blocks, record.index() / BLOCK);
     }
 }
 

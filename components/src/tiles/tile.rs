@@ -113,7 +113,7 @@ impl<C: Components> TileCopy<C> {
         ids.clear();
         ids.extend(copied.iter().enumerate().map(|(place, &Copied { original, copy, .. })| {
             if let Some(ahead) = copied.get(place + AHEAD).filter(|ahead| met.contains(ahead.original.species())) {
-                world.population.prefetch(ahead.original);
+                world.population.prefetch_id(ahead.original);
                 C::prefetch(&world.columns, ahead.original.index());
             }
             if !met.contains(original.species()) {
@@ -135,21 +135,31 @@ fn hand_back<C: Components>(
     world: &mut Actors<C>,
 ) {
     let mut moves = Vec::new();
-    for &Copied { original, copy, found_on } in copied.iter().filter(|copied| met.contains(copied.original.species())) {
-        let (actor, cell) = (world.population.actor(original), part.cell(copy));
+    let met = || copied.iter().filter(|copied| met.contains(copied.original.species()));
+    let mut ahead = met().skip(AHEAD);
+    for &Copied { original, copy, found_on } in met() {
+        match ahead.next() {
+            Some(ahead) if part.is_alive(ahead.copy) => C::prefetch(&world.columns, ahead.original.index()),
+            Some(ahead) => world.prefetch_body(ahead.original),
+            None => {}
+        }
+        let cell = part.cell(copy);
         if part.population.is_latest(copy) {
             C::copy_changed(&part.columns, copy.record.index(), &mut world.columns, original.index());
         }
         if !part.is_alive(copy) {
-            world.end_life(actor, cell, false);
+            world.end_life(world.population.actor(original), cell, false);
         } else if cell != found_on {
             world.grid.space.leave(original, found_on);
-            moves.push((actor, cell));
+            moves.push((original, cell));
         }
     }
-    for (place, &(actor, cell)) in moves.iter().enumerate() {
-        moves.get(place + AHEAD).into_iter().for_each(|(ahead, _)| world.positions.prefetch(ahead.record.index()));
-        world.put_down(actor, cell);
+    for (place, &(record, cell)) in moves.iter().enumerate() {
+        if let Some(&(ahead, _)) = moves.get(place + AHEAD) {
+            world.positions.prefetch(ahead.index());
+            world.population.prefetch_cell(ahead);
+        }
+        world.put_down(record, cell);
     }
     for (species, (_, eaten)) in part.population.members(Group::ALL).zip(counts) {
         world.grid.population.slots_mut(species).eaten += part.eaten(species) - eaten;

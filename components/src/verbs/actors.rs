@@ -1,7 +1,10 @@
 //! The actors as a rule has them, and the verbs for their components.
 
 use super::{Grid, grid::dead_actor};
-use crate::{Actor, Alive, Cell, Components, Group, Position, population::Slices};
+use crate::{
+    Actor, Alive, Cell, Components, Group, Position,
+    population::{Record, Slices},
+};
 use bevy_ecs::component::Component;
 use std::{
     any::type_name,
@@ -89,15 +92,23 @@ impl<C: Components> Actors<'_, C> {
 
     /// Puts an actor that has been taken off its cell on one with room.
     #[inline(always)]
-    pub(crate) fn put_down(&mut self, actor: Actor, cell: Cell) {
-        self.grid.space.enter(actor.record, cell);
-        self.note_cell(actor, cell);
+    pub(crate) fn put_down(&mut self, record: Record, cell: Cell) {
+        self.grid.space.enter(record, cell);
+        self.note_cell(record, cell);
     }
 
     #[inline(always)]
-    pub(super) fn note_cell(&mut self, actor: Actor, cell: Cell) {
-        self.grid.population.set_cell(actor.record, cell);
-        self.positions.set(actor.record.index(), Position(cell));
+    pub(super) fn note_cell(&mut self, record: Record, cell: Cell) {
+        self.grid.population.set_cell(record, cell);
+        self.positions.set(record.index(), Position(cell));
+    }
+
+    /// Asks memory for what a death will change.
+    #[inline]
+    pub(crate) fn prefetch_body(&self, record: Record) {
+        self.population.prefetch(record);
+        self.positions.prefetch(record.index());
+        self.alive.prefetch(record.index());
     }
 
     #[inline]

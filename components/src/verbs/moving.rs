@@ -111,7 +111,7 @@ impl<C: Components> Actors<'_, C> {
     #[inline(always)]
     fn relocate(&mut self, actor: Actor, from: Cell, to: Cell) -> Cell {
         self.grid.space.relocate(actor.record, from, to);
-        self.note_cell(actor, to);
+        self.note_cell(actor.record, to);
         to
     }
 }

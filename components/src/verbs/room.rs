@@ -75,8 +75,9 @@ impl Grid {
     #[inline(never)]
     fn empty_cell_of_any_grid(&mut self) -> Option<Cell> {
         // A birth takes a draw or two, so these are likely to be first tries some births from now.
-        (16..18)
-            .for_each(|draws| self.space.prefetch(random_cell(self.shape(), &mut self.dice.after(draws).fork()), 0));
+        for mut tries in (16..18).map(|draws| self.dice.after(draws).fork()) {
+            (0..2).for_each(|_| self.space.prefetch(random_cell(self.shape(), &mut tries), 0));
+        }
         let tries = self.dice.fork();
         try_cells(self.shape(), tries.clone(), |cell| self.space.is_empty(&self.population, cell))
             .or_else(|| self.scarce_empty_cell(tries))

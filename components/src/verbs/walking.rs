@@ -196,7 +196,7 @@ impl<C: Components> Actors<'_, C> {
             self.eat(*ate.insert(self.meet(record)));
         }
         if steps > 0 {
-            self.put_down(actor, end)
+            self.put_down(actor.record, end)
         } else {
             self.grid.space.enter(actor.record, from)
         }
