@@ -30,7 +30,7 @@ pub(crate) const MAX_RECORDS: usize = MAX_ACTORS as usize + Species::LIMIT * BLO
 pub(crate) const LAST_ID: u64 = 1 << 62;
 
 /// Marks the cell of whoever does not stand on one. As a row it is far from every grid, so searches pass it over.
-const OFF: i32 = i32::MIN;
+pub(crate) const OFF: i32 = i32::MIN;
 /// For someone who lives and has no cell yet.
 const UNPLACED: i32 = OFF | Cell::near(1, 0).bits();
 
@@ -249,9 +249,11 @@ impl Population {
             if living == u64::MAX {
                 list.extend((0..BLOCK).map(actor));
             } else {
-                list.extend(
-                    (0..living.count_ones()).map(|_| actor((living.trailing_zeros() as usize, living &= living - 1).0)),
-                );
+                list.extend((0..living.count_ones()).map(|_| {
+                    let bit = living.trailing_zeros() as usize;
+                    living &= living - 1;
+                    actor(bit)
+                }));
             }
         }
     }

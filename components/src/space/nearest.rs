@@ -7,7 +7,7 @@ use super::{
 };
 use crate::{
     Cell, Sight, Species,
-    population::{BLOCK, Population, Record},
+    population::{BLOCK, OFF, Population, Record},
     support::bits::{one_or_two, ones, split},
 };
 use std::{hint::select_unpredictable, ops::RangeInclusive};
@@ -110,7 +110,7 @@ fn pick(tied: u64, cell: impl Fn(u32) -> Cell, luck: u64) -> Cell {
 /// The least squared distance in the 16 × 16 cells around one, and a cell at it, unless they hold more than a block.
 #[inline]
 fn in_four_windows(bitmap: &Bitmap, from: Cell, luck: u64) -> Option<(u32, Cell)> {
-    let (mut cells, mut count) = ([i32::MIN; BLOCK], 0);
+    let (mut cells, mut count) = ([OFF; BLOCK], 0);
     for (top, left) in [(-7, -7), (-7, 1), (1, -7), (1, 1)].map(|(rows, cols)| (from.row() + rows, from.col() + cols)) {
         for bit in ones(bitmap.window(top, left)) {
             *cells.get_mut(count)? = Cell::near(top + bit as i32 / 8, left + bit as i32 % 8).bits();

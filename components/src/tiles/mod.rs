@@ -54,7 +54,7 @@ impl<C: Components> Actors<'_, C> {
             actors.grid.reach.0 = reach;
             actors.give_turns(group, turns, order, |actors, actor| {
                 actors.grid.reach.1 = actors.living_cell(actor);
-                if actors.part.as_ref().is_none_or(|part| part.own.contains(actors.reach.1)) {
+                if actors.tile.as_ref().is_none_or(|tile| tile.own.contains(actors.reach.1)) {
                     turn(actors, actor);
                 }
             });

@@ -106,9 +106,9 @@ impl<C: Components> TileCopy<C> {
             let slots = grid.population.slots_mut(Species::new(number));
             (slots.elsewhere, slots.eaten, slots.most) = (count - slots.living, eaten, count + births);
         }
-        let (records, part) = (grid.population.records(), grid.part.get_or_insert_default());
-        (part.own, part.room_elsewhere) = (tile.own, tile.room_elsewhere);
-        let ids = &mut part.lasting_ids;
+        let (records, state) = (grid.population.records(), grid.tile.get_or_insert_default());
+        (state.own, state.room_elsewhere) = (tile.own, tile.room_elsewhere);
+        let ids = &mut state.lasting_ids;
         let mut columns = C::gathered(&mut self.buffers, records, Tick::new(0));
         ids.clear();
         ids.extend(copied.iter().enumerate().map(|(place, &Copied { original, copy, .. })| {

@@ -24,7 +24,7 @@ pub struct Grid {
     pub(crate) tick: AtomicU64,
     /// What the running turn must keep within, from where it began.
     pub(crate) reach: (Reach, Cell),
-    pub(crate) part: Option<Part>,
+    pub(crate) tile: Option<TileState>,
     /// While a rule runs, the number of the first life that began in its system.
     pub(super) first_newborn: u64,
     /// For tiles. With none, rayon's current pool.
@@ -35,9 +35,9 @@ pub struct Grid {
     pub(super) stayed: Vec<(u32, u64)>,
 }
 
-/// What a grid knows if it is a copy of a part of a world.
+/// What a grid knows if it is a copy of one tile of a world.
 #[derive(Default)]
-pub(crate) struct Part {
+pub(crate) struct TileState {
     /// The id there of each actor, by its number here from 1.
     pub lasting_ids: Vec<ActorId>,
     /// The cells from which a turn's reach stays within the copy.
@@ -51,7 +51,7 @@ impl Grid {
     pub const MAX_ACTORS: u32 = MAX_ACTORS;
 
     pub(crate) fn new(species: usize, entities: Entities) -> Self {
-        let (population, reach, (tick, part, threads, turns, stayed)) =
+        let (population, reach, (tick, tile, threads, turns, stayed)) =
             (Population::new(species, entities), (Reach::UNLIMITED, Cell::NOWHERE), Default::default());
         Self {
             population,
@@ -60,7 +60,7 @@ impl Grid {
             seed: 0,
             tick,
             reach,
-            part,
+            tile,
             first_newborn: u64::MAX,
             threads,
             turns,
@@ -177,13 +177,13 @@ impl Grid {
     #[inline]
     pub fn id(&self, actor: Actor) -> ActorId {
         let id = self.population.id(actor);
-        let lasting = |part: &Part| {
-            part.lasting_ids
+        let lasting = |tile: &TileState| {
+            tile.lasting_ids
                 .get(id.number as usize - 1)
                 .copied()
                 .unwrap_or(ActorId { number: LAST_ID + id.number, ..id })
         };
-        self.part.as_ref().map_or(id, lasting)
+        self.tile.as_ref().map_or(id, lasting)
     }
 
     /// The actor with this id, while it lives or its remains lie on the grid.

@@ -19,10 +19,10 @@ impl<C: Components> Actors<'_, C> {
     pub fn spawn_anywhere(&mut self, species: Species, components: impl FnOnce(&mut Dice) -> C) -> Option<Actor> {
         if !self.is_below_most(species) {
             return None;
-        } else if let Some(part) = &mut self.grid.part {
-            // A part of a world does not know where there is room, so the newborn gets its cell when the phase ends.
+        } else if let Some(tile) = &mut self.grid.tile {
+            // A tile does not know where there is room, so the newborn gets its cell when the phase ends.
             std::hint::cold_path();
-            part.room_elsewhere = part.room_elsewhere.checked_sub(1)?;
+            tile.room_elsewhere = tile.room_elsewhere.checked_sub(1)?;
             self.grid.space.ahead.note_arrival(species);
             let (actor, components) = (self.grid.population.add(species, Cell::NOWHERE), components(self.dice()));
             self.set_components(actor, components);
