@@ -2,11 +2,21 @@
 //! with the median milliseconds and the nanoseconds an agent step. `benches/peers/compare.py` reads them.
 #![allow(dead_code)]
 
+#[path = "../examples/epidemic.rs"]
+mod epidemic;
+#[path = "../examples/flocking.rs"]
+mod flocking;
+#[path = "../examples/forest_fire.rs"]
+mod forest_fire;
 #[path = "../examples/schelling.rs"]
 mod schelling;
+#[path = "../examples/wealth.rs"]
+mod wealth;
 #[path = "../examples/wolf_sheep.rs"]
 mod wolf_sheep;
 
+use epidemic::Epidemic;
+use flocking::Flock;
 use floe::prelude::*;
 use schelling::Schelling;
 use std::time::Instant;
@@ -18,20 +28,19 @@ fn time<M: Model>(case: &str, runs: u64, params: M) {
         return;
     }
     let begin = |seed| Simulation::new(params.clone(), seed).expect("valid parameters");
-    let timed = |seed| {
+    let mut steps = 0.0;
+    let mut timed = |seed| {
         let (start, mut simulation) = (Instant::now(), begin(seed));
-        (0..simulation.model().tick_limit()).for_each(|_| simulation.step());
+        while simulation.tick() < simulation.model().tick_limit() && simulation.ending().is_none() {
+            steps += f64::from(simulation.grid().count(Group::ALL).max(1));
+            simulation.step();
+        }
         drop(simulation);
-        (start.elapsed(), seed)
+        (start.elapsed(), std::mem::take(&mut steps) as u64)
     };
-    let mut times: Vec<_> = (0..runs).map(timed).collect();
+    let mut times: Vec<_> = (0..runs).map(&mut timed).collect();
     times.sort();
-    let (time, seed) = times[times.len() / 2];
-    let (seconds, mut again, mut steps) = (time.as_secs_f64(), begin(seed), 0.0);
-    for _ in 0..again.model().tick_limit() {
-        steps += f64::from(again.grid().count(Group::ALL));
-        again.step();
-    }
+    let (seconds, steps) = (times[times.len() / 2].0.as_secs_f64(), times[times.len() / 2].1 as f64);
     println!(r#"{{"case":"{case}","ms":{:.4},"ns_a_step":{:.2}}}"#, 1e3 * seconds, 1e9 * seconds / steps);
 }
 
@@ -54,4 +63,11 @@ fn main() {
     time("schelling small", 100, Schelling::default());
     time("schelling large", 20, town(100));
     time("schelling huge", 1, town(1000));
+    time("forest_fire small", 100, forest_fire::ForestFire::default());
+    time("flocking small", 100, Flock::default());
+    time("flocking large", 20, Flock { size: 150, birds: 400, sight: 15.0 });
+    time("flocking huge", 1, Flock { size: 7071, birds: 1_000_000, sight: 5.0 });
+    time("epidemic small", 100, Epidemic::default());
+    time("epidemic huge", 3, Epidemic { people: 1_000_000, ..Epidemic::default() });
+    time("wealth small", 100, wealth::Wealth::default());
 }

@@ -1,6 +1,6 @@
 //! What can go wrong.
 
-use floe_components::{PlaceError, memory::OutOfMemory};
+use floe_components::{GraphError, PlaceError, memory::OutOfMemory};
 use std::{
     io,
     panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
@@ -54,6 +54,9 @@ pub enum Error {
     /// Work that would not fit the memory.
     #[error(transparent)]
     Memory(#[from] floe_components::memory::OutOfMemory),
+    /// A rule that is not written in Rust failed, and unwound with this error. The run cannot go on.
+    #[error("{0}")]
+    Rule(Box<dyn std::error::Error + Send + Sync>),
     /// Work that was [cancelled](crate::Progress::is_cancelled).
     #[error("interrupted")]
     Interrupted,
@@ -90,7 +93,11 @@ impl Error {
     }
 
     pub(crate) fn in_file_unless_placed(self, path: &Path) -> Self {
-        if matches!(self, Self::InFile { .. } | Self::Io { .. }) { self } else { self.in_file(path, None) }
+        if matches!(self, Self::InFile { .. } | Self::Io { .. } | Self::Rule(_)) {
+            self
+        } else {
+            self.in_file(path, None)
+        }
     }
 
     pub(crate) fn reading(path: impl AsRef<Path>) -> impl Fn(io::Error) -> Self {
@@ -102,9 +109,20 @@ impl Error {
     }
 }
 
-/// Runs rules, which unwind if the world outgrows the memory.
+impl From<GraphError> for Error {
+    fn from(error: GraphError) -> Self {
+        match error {
+            GraphError::Impossible(why) => Self::Invalid(why),
+            GraphError::Memory(error) => Self::Memory(error),
+        }
+    }
+}
+
+/// Runs rules, which unwind with an error if the world outgrows the memory, or if they are foreign and fail.
 #[inline]
-pub(crate) fn within_memory<R>(rules: impl FnOnce() -> R) -> Result<R> {
-    catch_unwind(AssertUnwindSafe(rules))
-        .map_err(|panic| Error::Memory(*panic.downcast::<OutOfMemory>().unwrap_or_else(|panic| resume_unwind(panic))))
+pub(crate) fn run_rules<R>(rules: impl FnOnce() -> R) -> Result<R> {
+    catch_unwind(AssertUnwindSafe(rules)).map_err(|panic| match panic.downcast::<OutOfMemory>() {
+        Ok(error) => Error::Memory(*error),
+        Err(panic) => *panic.downcast().unwrap_or_else(|panic| resume_unwind(panic)),
+    })
 }

@@ -1,4 +1,4 @@
-//! Floe is a grid simulation engine on `bevy_ecs`: fast, exactly reproducible, and small.
+//! Floe is an agent-based simulation engine on `bevy_ecs`: fast, exactly reproducible, and small.
 //!
 //! | to | start at |
 //! | --- | --- |
@@ -36,15 +36,15 @@ pub use bevy_ecs;
 #[cfg(feature = "cli")]
 pub use cli::main;
 pub use engine::{
-    AnyModel, AnySimulation, Blueprint, Change, Colour, Digest, Event, Fields, Frame, LayerBlueprint, LayerValue,
-    Limits, Measure, Model, Outcome, Rules, Settings, Setup, Share, Simulation, Snapshot, SpeciesBlueprint, State,
-    View, install,
+    AnyModel, AnySimulation, Blueprint, Change, Colour, Digest, Distribution, Event, Fields, Frame, LayerBlueprint,
+    LayerValue, Limits, LinkBlueprint, Measure, Model, Outcome, Rules, Settings, Setup, Share, Simulation, Snapshot,
+    SpeciesBlueprint, State, View, install,
 };
 pub use error::{Error, Result};
 pub use floe_components::{
-    Actor, ActorId, Actors, Aim, Alive, Cell, Components, Decimal, Dice, Grid, Group, Health, Layer, Neighbourhood,
-    Neighbours, Offset, Order, PlaceError, Position, Reach, Shape, Sight, Species, Stage, Walk, Walked,
-    memory::OutOfMemory, params,
+    Actor, ActorId, Actors, Aim, Alive, Amount, Cell, Components, Decimal, Dice, Found, Graph, GraphError, Grid, Group,
+    Health, Layer, LinkKind, Neighbourhood, Neighbours, Offset, Order, PlaceError, Position, Reach, Shape, Sight,
+    Species, Stage, Vector, Walk, Walked, math, memory::OutOfMemory, params,
 };
 pub use models::{sea, valley};
 pub use {
@@ -58,9 +58,9 @@ pub use {
 /// All that a model's file needs: `use floe::prelude::*;`.
 pub mod prelude {
     pub use crate::{
-        Actor, ActorId, Actors, Aim, Alive, Blueprint, Cell, Colour, Decimal, Dice, Grid, Group, Health, Layer, Model,
-        Neighbourhood, Offset, Order, Position, Reach, Rules, Setup, Shape, Share, Sight, Simulation, Species, Stage,
-        View, Walk, params,
+        Actor, ActorId, Actors, Aim, Alive, Blueprint, Cell, Colour, Decimal, Dice, Graph, Grid, Group, Health, Layer,
+        LinkKind, Model, Neighbourhood, Offset, Order, Position, Reach, Rules, Setup, Shape, Share, Sight, Simulation,
+        Species, Stage, Vector, View, Walk, math, params,
     };
     // Bevy's derives look for its crate by this name.
     #[doc(no_inline)]

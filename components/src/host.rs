@@ -3,13 +3,17 @@
 pub use crate::verbs::GridImage;
 
 use crate::{
-    ActorId, Actors, Cell, Components, Dice, Grid, Position, Shape, Species,
+    Actor, ActorId, Actors, Cell, Components, Dice, Grid, Group, Position, Shape, Species,
     memory::Memory,
     population::{Body, Entities},
     reflect::Outline,
+    space::Links,
+    support::bits::{ones, passing},
 };
 use bevy_ecs::{
+    component::Component,
     entity::Entity,
+    query::With,
     world::{EntityRef, World},
 };
 use std::sync::atomic::Ordering::Relaxed;
@@ -17,12 +21,15 @@ use std::sync::atomic::Ordering::Relaxed;
 /// How many entities are spawned at a time, all of one species.
 pub const BLOCK: usize = crate::population::BLOCK;
 
-/// Adds an empty grid of no size, for so many species of actors with components `C`.
-pub fn install<C: Components>(world: &mut World, species: usize) {
+/// Adds an empty grid of no size, for so many species of actors with components `C`, and for kinds of link that are
+/// each directed or not.
+pub fn install<C: Components>(world: &mut World, species: usize, directed: impl Iterator<Item = bool>) {
     let entities = Entities::new::<C>(world.register_component::<Position>());
     // Spawning nobody makes the table, so that systems always find one.
     world.spawn_batch(std::iter::empty::<Body<C>>());
-    world.insert_resource(Grid::new(species, entities));
+    let mut grid = Grid::new(species, entities);
+    grid.links = directed.map(Links::new).collect();
+    world.insert_resource(grid);
 }
 
 /// Empties the world for a new run.
@@ -73,7 +80,7 @@ pub fn lay_remains<C: Components>(
 }
 
 /// The actor with an id, dead or alive, until someone is born into its slot.
-pub fn latest_life(grid: &Grid, id: ActorId) -> Option<crate::Actor> {
+pub fn latest_life(grid: &Grid, id: ActorId) -> Option<Actor> {
     grid.population.with_id(id)
 }
 
@@ -107,10 +114,55 @@ pub fn use_narrow_vectors(grid: &mut Grid) {
 
 /// What a world like this one takes at a shape and with this many actors, its layers aside.
 pub fn memory(grid: &Grid, shape: Shape, actors: u64) -> Memory {
-    // Where cells are shared, rules seldom ask where more than two species are.
-    let a_cell =
-        if shape.is_shared() { 9 * grid.population.members(crate::Group::ALL).take(2).count() as u64 } else { 6 };
-    Memory::fixed(u64::from(shape.area()) * a_cell) + grid.population.entities.memory(actors)
+    // Where cells are shared, rules seldom ask where more than two species are, and among points seldom of any.
+    let (a_cell, an_actor) = match shape.is_shared() {
+        true if shape.is_continuous() => (0, 80),
+        true => (9 * grid.population.members(Group::ALL).take(2).count() as u64, 0),
+        false => (6, 0),
+    };
+    Memory::fixed(u64::from(shape.area()) * a_cell + actors * an_actor) + grid.population.entities.memory(actors)
+}
+
+/// As [`Actors::spawn_crowd_where`], and `born` hears of each at once.
+#[inline]
+pub fn spawn_crowd<'a, C: Components>(
+    actors: &mut Actors<'a, C>,
+    crowd: (Species, u32),
+    is_fit: impl Fn(&Grid, Cell, &C) -> bool,
+    components: impl FnMut(&mut Dice) -> C,
+    born: impl FnMut(&mut Actors<'a, C>, Actor),
+) -> u32 {
+    actors.spawn_crowd_then(crowd, is_fit, components, born)
+}
+
+/// One of the model's components for all actors at once, between systems.
+#[derive(Clone, Copy)]
+pub struct Column<'w, T>(&'w Grid, &'w [[T; BLOCK]]);
+
+impl<'w, T: Component> Column<'w, T> {
+    /// If one table has it in order.
+    pub fn of(world: &'w World, grid: &'w Grid) -> Option<Self> {
+        grid.population.entities.have_one_table(world.archetypes()).then_some(())?;
+        let mut query = world.try_query_filtered::<&T, With<Position>>()?;
+        let values = query.query(world).contiguous_iter_inner().ok()?.next()?;
+        (values.len() == grid.population.records()).then_some(Self(grid, values.as_chunks().0))
+    }
+
+    /// In the order of [`Grid::actors`].
+    pub fn values(self, group: Group) -> impl Iterator<Item = &'w T> {
+        let blocks = self.0.population.blocks_of(group);
+        blocks.flat_map(move |(block, living)| ones(living).map(move |bit| &self.1[block as usize][bit as usize]))
+    }
+
+    /// How many of those pass a test.
+    #[inline]
+    pub fn count(self, group: Group, test: impl Fn(&T) -> bool) -> u32 {
+        let count = |(block, living): (u32, u64)| match &self.1[block as usize] {
+            values if living == u64::MAX => values.iter().map(|value| u8::from(test(value))).sum::<u8>().into(),
+            values => passing(values, living, &test).count_ones(),
+        };
+        self.0.population.blocks_of(group).map(count).sum()
+    }
 }
 
 /// The names of some components and of their fields.
@@ -121,4 +173,45 @@ pub fn outlines<C: Components>() -> Vec<Outline> {
 /// A copy of an entity's components, if it has them all.
 pub fn components_of<C: Components>(entity: EntityRef) -> Option<C> {
     C::of_entity(entity)
+}
+
+/// An actor's place among all the records, and a word that no other life there has had. The word is never all ones.
+#[inline]
+pub fn handle(actor: Actor) -> (usize, u64) {
+    (actor.record.index(), actor.to_bits())
+}
+
+/// The actor with such a word. A word of no actor makes a verb panic.
+#[inline]
+pub fn from_handle(word: u64) -> Actor {
+    Actor::from_bits(word)
+}
+
+/// How many records there are.
+#[inline]
+pub fn records(grid: &Grid) -> usize {
+    grid.population.records()
+}
+
+/// Lists a group's turns as [`Actors::each`] does, for a caller that gives them itself.
+#[inline]
+pub fn list_turns(grid: &mut Grid, group: Group, turns: &mut Vec<Actor>) {
+    grid.population.list(group, turns);
+    grid.space.drop_indexes(&grid.population, group);
+}
+
+/// Asks memory for what the next turns will need.
+#[inline]
+pub fn prefetch_turns<C: Components>(actors: &Actors<C>, turns: &[Actor]) {
+    actors.prefetch(turns);
+}
+
+/// An id as two words.
+pub fn id_words(id: ActorId) -> [u64; 2] {
+    [id.number, u64::from(id.slot) << 8 | id.species.number() as u64]
+}
+
+/// The id of two such words. Any others give that of nobody.
+pub fn id_of_words([number, place]: [u64; 2]) -> ActorId {
+    ActorId { number, species: Species::new(place as usize % Species::LIMIT), slot: (place >> 8) as u32 }
 }

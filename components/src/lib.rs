@@ -10,11 +10,11 @@ mod tiles;
 mod values;
 mod verbs;
 
-pub use population::{Actor, ActorId, Components};
-pub use space::{Layer, Neighbours};
+pub use population::{Actor, ActorId, Components, Found};
+pub use space::{Amount, Layer, Neighbours};
 pub use support::memory;
 pub use values::{
-    Alive, Cell, Decimal, Dice, Group, Health, Neighbourhood, Offset, Position, Reach, Shape, Sight, Species, params,
-    reflect,
+    Alive, Cell, Decimal, Dice, Graph, Group, Health, LinkKind, Neighbourhood, Offset, Position, Reach, Shape, Sight,
+    Species, Vector, math, params, reflect,
 };
-pub use verbs::{Actors, Aim, Grid, Order, PlaceError, Stage, Walk, Walked};
+pub use verbs::{Actors, Aim, GraphError, Grid, Order, PlaceError, Stage, Walk, Walked};

@@ -5,7 +5,7 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use std::{num::NonZeroU64, path::PathBuf};
 
-/// A fast, exactly reproducible grid simulation engine.
+/// A fast, exactly reproducible agent-based simulation engine.
 #[derive(Parser)]
 #[command(name = "floe", version, max_term_width = 120)]
 pub(super) struct Cli {
@@ -104,6 +104,12 @@ pub(super) struct TableArgs {
     /// Write the living actors, at the end or as often as --every says
     #[arg(long, value_name = "FILE.csv", value_parser = path())]
     pub actors: Option<PathBuf>,
+    /// Write the links, likewise
+    #[arg(long, value_name = "FILE.csv", value_parser = path())]
+    pub links: Option<PathBuf>,
+    /// Write a layer as it is at the end, for a scenario to read back (repeatable)
+    #[arg(long, value_name = "NAME=FILE.csv", value_parser = assignment)]
+    pub layer: Vec<(String, String)>,
     /// Write only every Nth tick to the tables, and the last
     #[arg(long, value_name = "N")]
     pub every: Option<NonZeroU64>,

@@ -46,6 +46,7 @@ fn describe(model: &AnyModel) -> String {
         section(&["METRIC", "MEANING"], metrics.collect()),
         "\n".into(),
         list("Actor fields", model.fields.iter().map(String::as_str).collect()),
+        list("Links", model.links.iter().map(|(name, _)| *name).collect()),
         list("Layers", model.layers.iter().map(|layer| layer.name()).collect()),
         list("Outcomes", model.endings.iter().map(|ending| ending.outcome).chain([&*limit]).collect()),
     ]

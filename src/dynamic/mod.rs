@@ -8,22 +8,20 @@
 //! let mut builder = ModelBuilder::new("wealth", "Everyone who has a coin gives one away.");
 //! let people = builder.param(NewParam::new("people", 100).about("How many there are.").range(1, 10_000));
 //! let coins = builder.field::<i64>("coins");
-//! builder.newborn(move |_, _, _, fields| fields.set(coins, 1));
-//! let model = builder.build(|_| Shape::new(1, 1).shared(), move |model| {
+//! builder.placed(move |town, person| town.resource_mut::<Values>().set(person, coins, 1));
+//! let model = builder.build(|_| Shape::SPACELESS, move |model| {
 //!     const PERSON: Species = Species::new(0);
 //!     model.species(PERSON, "person", 'P').starts(move |params| params.get(people) as u64);
-//!     model.phases(move |mut town: Stage<(Values,)>| {
-//!         let everyone: Vec<Actor> = town.actors(PERSON).collect();
+//!     model.phases(move |mut town: Stage, mut values: ResMut<Values>| {
 //!         town.each(PERSON, Order::Shuffled, |town, giver| {
-//!             if town.get::<Values>(giver).get(coins) > 0 {
-//!                 let taker = town.dice().pick(&everyone);
-//!                 town.get_mut::<Values>(giver).update(coins, |coins| coins - 1);
-//!                 town.get_mut::<Values>(taker).update(coins, |coins| coins + 1);
+//!             if values.get(giver, coins) > 0 && let Some(taker) = town.random_actor(PERSON) {
+//!                 values.update(giver, coins, |coins| coins - 1);
+//!                 values.update(taker, coins, |coins| coins + 1);
 //!             }
 //!         });
 //!     });
 //!     model.metric("coins", "Coins in all.", move |town| {
-//!         town.actors(PERSON).map(|person| town.get::<Values>(person).get(coins)).sum::<i64>()
+//!         town.actors(PERSON).map(|person| town.resource::<Values>().get(person, coins)).sum::<i64>()
 //!     });
 //!     model.ticks(20);
 //! })?;
@@ -34,13 +32,17 @@
 //! # Ok::<(), floe::Error>(())
 //! ```
 
+mod kinds;
 mod values;
 
 pub use crate::engine::Layers;
-pub use values::{Field, Scalar, Values};
+#[doc(hidden)]
+pub use floe_components::host;
+pub use kinds::{FieldValue, Kind};
+pub use values::{Field, Global, Values};
 
 use crate::{
-    AnyModel, Blueprint, Cell, Dice, Error, Layer, LayerBlueprint, Model, Result, Setup, Shape, Species,
+    Actor, AnyModel, Blueprint, Error, Group, Layer, LayerBlueprint, LayerValue, Model, Result, Setup, Shape,
     engine::{Home, Recipe},
 };
 use bevy_ecs::resource::Resource;
@@ -52,7 +54,7 @@ use std::{
     ops::{Index, IndexMut},
     sync::{Arc, Mutex, PoisonError},
 };
-use values::{FieldList, Kind};
+use values::Schema;
 
 /// Text for a [`Blueprint`], which keeps its names for good. The same text is kept only once.
 pub fn name(text: &str) -> &'static str {
@@ -63,31 +65,42 @@ pub fn name(text: &str) -> &'static str {
     name
 }
 
-type Newborn = dyn Fn(&Dynamic, Species, &mut Dice, &mut Values) + Send + Sync;
-type Populate = dyn Fn(&mut Setup<Dynamic>) -> Result<()> + Send + Sync;
+type Placed = dyn Fn(&mut Setup<Dynamic>, Actor) + Send + Sync;
+type SetUp = dyn Fn(&mut Setup<Dynamic>) -> Result<()> + Send + Sync;
 type ShapeOf = dyn Fn(&Dynamic) -> Shape + Send + Sync;
 
 /// What a model of a Rust type has as methods.
 #[derive(Default)]
 struct Methods {
     shape: Option<Box<ShapeOf>>,
-    newborn: Option<Box<Newborn>>,
-    populate: Option<Box<Populate>>,
+    placed: Option<Box<Placed>>,
+    populate: Option<Box<SetUp>>,
+    prepare: Option<Box<SetUp>>,
+    schema: Arc<Schema>,
 }
 
-/// The parameters of a model that was built at run time. Its systems take them as `Res<Dynamic>`, and its actors have the
-/// components `(Values,)`.
+/// The parameters of a model that was built at run time. Its systems take them as `Res<Dynamic>`, and a plain `Stage`.
 #[derive(Resource, Clone, Default)]
 pub struct Dynamic {
-    values: Values,
+    words: Vec<u64>,
     methods: Arc<Methods>,
 }
 
 impl Dynamic {
     /// A parameter's value.
     #[inline]
-    pub fn get<T: Scalar>(&self, Param(field): Param<T>) -> T {
-        self.values.get(field)
+    pub fn get<T: FieldValue>(&self, Param(word, _): Param<T>) -> T {
+        T::read(&self.words[word..])
+    }
+
+    /// A word for each parameter, in order.
+    #[inline]
+    pub fn words(&self) -> &[u64] {
+        &self.words
+    }
+
+    fn schema(&self) -> &Schema {
+        &self.methods.schema
     }
 }
 
@@ -110,7 +123,7 @@ impl Params for Dynamic {
 
 impl Model for Dynamic {
     const NAME: &'static str = "dynamic";
-    type Components = (Values,);
+    type Components = ();
 
     fn declare(_: &mut Blueprint<Self>) {}
 
@@ -118,10 +131,12 @@ impl Model for Dynamic {
         self.methods.shape.as_ref().map_or(Shape::new(0, 0), |shape| shape(self))
     }
 
-    fn newborn(&self, species: Species, dice: &mut Dice) -> (Values,) {
-        let mut fields = Values::default();
-        self.methods.newborn.iter().for_each(|newborn| newborn(self, species, dice, &mut fields));
-        (fields,)
+    fn placed(&self, world: &mut Setup<Self>, actor: Actor) {
+        self.methods.placed.iter().for_each(|placed| placed(world, actor));
+    }
+
+    fn prepare(&self, world: &mut Setup<Self>) -> Result<()> {
+        self.methods.prepare.iter().try_for_each(|prepare| prepare(world))
     }
 
     fn populate(&self, world: &mut Setup<Self>) -> Result<()> {
@@ -134,15 +149,15 @@ impl Model for Dynamic {
 
 /// A parameter of a model that is being built, to [get](Dynamic::get) its value by.
 #[derive(Clone, Copy, Debug)]
-pub struct Param<T>(Field<T>);
+pub struct Param<T>(usize, PhantomData<T>);
 
 /// What is said of a parameter before it is [added](ModelBuilder::param).
 pub struct NewParam<T>(ParamSpec, Kind, PhantomData<T>);
 
-impl<T: Scalar> NewParam<T> {
-    /// With its default.
+impl<T: FieldValue + Into<Value>> NewParam<T> {
+    /// With its default: a number or a `bool`.
     pub fn new(called: &str, default: T) -> Self {
-        let default = T::KIND.shown(default.to_word());
+        let default = default.into();
         Self(
             ParamSpec { name: name(called), about: "", default, range: None, choices: Vec::new(), live: false },
             T::KIND,
@@ -167,10 +182,11 @@ impl<T: Scalar> NewParam<T> {
 }
 
 impl NewParam<i64> {
-    /// One of some names, the first by default. Its value is its place among them.
-    pub fn choice(called: &str, choices: &[&str]) -> Self {
-        let (kind, choices) = (Kind::choice(choices), choices.iter().map(|&choice| choice.into()).collect());
-        Self(ParamSpec { default: kind.shown(0), choices, ..Self::new(called, 0).0 }, kind, PhantomData)
+    /// One of some names. Its value and its default are places among them.
+    pub fn choice(called: &str, choices: &[String], default: usize) -> Self {
+        let (kind, choices) =
+            (Kind::Choice(choices.into()), choices.iter().map(|choice| choice.as_str().into()).collect());
+        Self(ParamSpec { default: kind.shown(&[default as u64]), choices, ..Self::new(called, 0).0 }, kind, PhantomData)
     }
 }
 
@@ -179,7 +195,8 @@ pub struct ModelBuilder {
     name: &'static str,
     about: &'static str,
     params: Vec<(ParamSpec, Kind)>,
-    fields: FieldList,
+    schema: Schema,
+    revision: Option<String>,
     methods: Methods,
 }
 
@@ -190,30 +207,46 @@ impl ModelBuilder {
             name: name(called),
             about: name(about),
             params: Vec::new(),
-            fields: FieldList::default(),
+            schema: Schema::default(),
+            revision: None,
             methods: Methods::default(),
         }
     }
 
     /// Adds a parameter.
-    pub fn param<T: Scalar>(&mut self, NewParam(spec, kind, _): NewParam<T>) -> Param<T> {
+    pub fn param<T>(&mut self, NewParam(spec, kind, _): NewParam<T>) -> Param<T> {
         self.params.push((spec, kind));
-        Param(Field::at(self.params.len() - 1))
+        Param(self.params.len() - 1, PhantomData)
     }
 
-    /// Gives every actor a field, which starts as 0 or false.
-    pub fn field<T: Scalar>(&mut self, name: &str) -> Field<T> {
-        self.fields.add(name, T::KIND)
+    /// Gives every actor a field.
+    pub fn field<T: FieldValue>(&mut self, name: &str) -> Field<T> {
+        self.field_of(Group::ALL, name, T::KIND)
     }
 
-    /// The same for one of some names, the first to start with. Its value is its place among them.
-    pub fn choice_field(&mut self, name: &str, choices: &[&str]) -> Field<i64> {
-        self.fields.add(name, Kind::choice(choices))
+    /// Gives some species a field of any kind, whose words follow those of the field before it.
+    pub fn field_of<T>(&mut self, owners: impl Into<Group>, name: &str, kind: Kind) -> Field<T> {
+        Field(self.schema.fields.add(name, kind, owners.into()), PhantomData)
     }
 
-    /// Sets a new actor's fields, as [`Model::newborn`] does.
-    pub fn newborn(&mut self, newborn: impl Fn(&Dynamic, Species, &mut Dice, &mut Values) + Send + Sync + 'static) {
-        self.methods.newborn = Some(Box::new(newborn));
+    /// The same for the world as a whole.
+    pub fn global<T>(&mut self, name: &str, kind: Kind) -> Global<T> {
+        Global(self.schema.globals.add(name, kind, Group::ALL), PhantomData)
+    }
+
+    /// Names this version of its rules. A sweep does not go on under another.
+    pub fn revision(&mut self, revision: &str) {
+        self.revision = Some(revision.into());
+    }
+
+    /// Sets a new actor up, as [`Model::placed`] does.
+    pub fn placed(&mut self, placed: impl Fn(&mut Setup<Dynamic>, Actor) + Send + Sync + 'static) {
+        self.methods.placed = Some(Box::new(placed));
+    }
+
+    /// Ends the set-up, as [`Model::prepare`] does.
+    pub fn prepare(&mut self, prepare: impl Fn(&mut Setup<Dynamic>) -> Result<()> + Send + Sync + 'static) {
+        self.methods.prepare = Some(Box::new(prepare));
     }
 
     /// Places the actors that a run starts with, as [`Model::populate`] does.
@@ -228,16 +261,23 @@ impl ModelBuilder {
         shape: impl Fn(&Dynamic) -> Shape + Send + Sync + 'static,
         declare: impl Fn(&mut Blueprint<Dynamic>) + Send + Sync + 'static,
     ) -> Result<AnyModel> {
-        let methods = Arc::new(Methods { shape: Some(Box::new(shape)), ..self.methods });
+        let fields = Arc::new(self.schema);
+        let methods = Arc::new(Methods { shape: Some(Box::new(shape)), schema: fields.clone(), ..self.methods });
         let (name, about, params) = (self.name, self.about, self.params.iter().map(|(spec, _)| spec.clone()).collect());
-        let from_values = move |values: &[Value]| {
-            let words =
-                self.params.iter().zip(values).map(|((spec, kind), value)| kind.word(value).map_err(|_| spec.name));
-            Ok(Dynamic { values: words.collect::<Result<_, _>>()?, methods: methods.clone() })
-        };
-        let (from_values, fields, declare) = (Box::new(from_values), Arc::new(self.fields), Box::new(declare));
+        let from_values = Box::new(move |values: &[Value]| {
+            let mut words = vec![0; values.len()];
+            for (word, ((spec, kind), value)) in self.params.iter().zip(values).enumerate() {
+                kind.read(value, &mut words[word..]).map_err(|_| spec.name)?;
+            }
+            Ok(Dynamic { words, methods: methods.clone() })
+        });
+        let declare = Box::new(move |model: &mut Blueprint<Dynamic>| {
+            model.parts.push(Values::part());
+            declare(model);
+        });
+        let (rust_type, revision) = (None, self.revision);
         let (model, _) =
-            AnyModel::made_from(Recipe { name, about, params, from_values, fields, declare, rust_type: None })?;
+            AnyModel::made_from(Recipe { name, about, params, from_values, fields, declare, rust_type, revision })?;
         model
             .settings()
             .layout(None)
@@ -248,32 +288,46 @@ impl ModelBuilder {
 
 /// One of a model's [`Layers`].
 #[derive(Clone, Copy, Debug)]
-pub struct LayerId(usize);
+pub struct LayerId<T>(usize, PhantomData<T>);
+
+impl<T> LayerId<T> {
+    /// The layer that had so many declared before it, which must hold this type.
+    pub fn nth(place: usize) -> Self {
+        Self(place, PhantomData)
+    }
+}
 
 impl Blueprint<Dynamic> {
-    /// Adds a layer of numbers, as [`Blueprint::layer`] does. Systems take all such as `ResMut<Layers>`.
-    pub fn number_layer(
+    /// Adds a layer, as [`Blueprint::layer`] does. Systems take all such as `ResMut<Layers>`.
+    pub fn listed_layer<T: LayerValue>(
         &mut self,
         name: &'static str,
-        start: impl Fn(&Dynamic, Cell, &mut Dice) -> f64 + Send + Sync + 'static,
-    ) -> (LayerId, &mut LayerBlueprint<f64>) {
+        start: impl Fn(&Dynamic, crate::Cell, &mut crate::Dice) -> T + Send + Sync + 'static,
+    ) -> (LayerId<T>, &mut LayerBlueprint<T>) {
         let place = self.layers.iter().filter(|layer| layer.value_type().is_none()).count();
-        (LayerId(place), self.layer_in(Home::Listed(place), name, start))
+        (LayerId::nth(place), self.layer_in(Home::Listed(place), name, start))
     }
 }
 
-impl Index<LayerId> for Layers {
-    type Output = Layer<f64>;
-
-    #[inline]
-    fn index(&self, LayerId(place): LayerId) -> &Layer<f64> {
-        &self.0[place]
+impl LayerBlueprint<u8> {
+    /// It holds only the places among these names.
+    pub fn choices(&mut self, names: &[String]) -> &mut Self {
+        self.name_values((0..=u8::MAX).zip(names.iter().cloned()))
     }
 }
 
-impl IndexMut<LayerId> for Layers {
+impl<T: LayerValue> Index<LayerId<T>> for Layers {
+    type Output = Layer<T>;
+
     #[inline]
-    fn index_mut(&mut self, LayerId(place): LayerId) -> &mut Layer<f64> {
-        &mut self.0[place]
+    fn index(&self, LayerId(place, _): LayerId<T>) -> &Layer<T> {
+        self.at(place)
+    }
+}
+
+impl<T: LayerValue> IndexMut<LayerId<T>> for Layers {
+    #[inline]
+    fn index_mut(&mut self, LayerId(place, _): LayerId<T>) -> &mut Layer<T> {
+        self.at_mut(place)
     }
 }

@@ -1,183 +1,224 @@
-//! Fields whose names and types are known only at run time, each kept as one word.
+//! The fields of actors and of the world, whose names and types are known only at run time, in one table of words.
 
-use crate::{Fields, engine::FieldsOf, text};
-use bevy_ecs::component::Component;
-use serde::{Deserialize, Serialize, Serializer};
+use super::{
+    Dynamic,
+    kinds::{FieldValue, Kind},
+};
+use crate::{
+    Actor, Fields, Grid, Group, Setup,
+    engine::{FieldsOf, Loaded, Part, decode, encode, write_cbor},
+};
+use bevy_ecs::{resource::Resource, world::World};
+use floe_components::host;
 use serde_json::Value;
-use smallvec::SmallVec;
 use std::marker::PhantomData;
 
-/// What a word holds.
-#[derive(Clone, Debug)]
-pub enum Kind {
-    Float,
-    Whole,
-    Truth,
-    Choice(Vec<String>),
-}
-
-/// What a field or a parameter can be: `f64`, `i64` or `bool`.
-pub trait Scalar: Word + Copy {}
-
-/// No other crate can name it.
-pub trait Word {
-    const KIND: Kind;
-
-    fn to_word(self) -> u64;
-    fn from_word(word: u64) -> Self;
-}
-
-macro_rules! scalars {
-    ($($type:ty: $kind:ident, $to:expr, $from:expr;)*) => {$(
-        impl Scalar for $type {}
-
-        impl Word for $type {
-            const KIND: Kind = Kind::$kind;
-
-            #[inline]
-            fn to_word(self) -> u64 {
-                $to(self)
-            }
-
-            #[inline]
-            fn from_word(word: u64) -> Self {
-                $from(word)
-            }
-        }
-    )*};
-}
-
-scalars! {
-    f64: Float, f64::to_bits, f64::from_bits;
-    i64: Whole, i64::cast_unsigned, u64::cast_signed;
-    bool: Truth, u64::from, |word| word != 0;
-}
-
-impl Kind {
-    pub(super) fn choice(names: &[&str]) -> Self {
-        Self::Choice(names.iter().map(|&name| name.into()).collect())
-    }
-
-    pub(super) fn shown(&self, word: u64) -> Value {
-        match self {
-            Self::Float if f64::from_word(word).is_finite() => f64::from_word(word).into(),
-            Self::Float => f64::from_word(word).to_string().into(),
-            Self::Whole => i64::from_word(word).into(),
-            Self::Truth => bool::from_word(word).into(),
-            Self::Choice(names) => {
-                names.get(word as usize).map_or(i64::from_word(word).into(), |name| name.as_str().into())
-            }
-        }
-    }
-
-    pub(super) fn word(&self, value: &Value) -> Result<u64, String> {
-        match self {
-            Self::Float => value.as_f64().map(f64::to_word).ok_or("it must be a number".into()),
-            Self::Whole => value.as_i64().map(i64::to_word).ok_or("it must be a whole number".into()),
-            Self::Truth => value.as_bool().map(bool::to_word).ok_or("it must be true or false".into()),
-            Self::Choice(names) => text::find("choice", &text::bare(value), names)
-                .map(|place| place as u64)
-                .map_err(|error| error.to_string()),
-        }
-    }
-}
+/// What a row begins with while it is nobody's.
+const VACANT: u64 = u64::MAX;
 
 /// One field of a model's actors, to get and set its [`Values`] by.
 #[derive(Clone, Copy, Debug)]
-pub struct Field<T>(usize, PhantomData<T>);
+pub struct Field<T>(pub(super) usize, pub(super) PhantomData<T>);
 
-impl<T> Field<T> {
-    pub(super) fn at(place: usize) -> Self {
-        Self(place, PhantomData)
-    }
+/// The same for a field of the world as a whole.
+#[derive(Clone, Copy, Debug)]
+pub struct Global<T>(pub(super) usize, pub(super) PhantomData<T>);
+
+/// The fields of a model's actors and its globals. Systems take it as `ResMut<Values>`. What has not been set is 0.
+#[derive(Resource, Default)]
+pub struct Values {
+    /// For each record, the handle of the life that it is of, and then that life's fields.
+    rows: Vec<u64>,
+    /// The words of a row.
+    width: usize,
+    globals: Vec<u64>,
 }
 
-/// The fields of one actor. Those that have not been set are 0 or false.
-#[derive(Component, Clone, Debug, Default, Deserialize)]
-#[serde(from = "Vec<u64>")]
-pub struct Values(SmallVec<[u64; 4]>);
-
 impl Values {
-    /// A field's value.
+    /// An actor's field.
     #[inline]
-    pub fn get<T: Scalar>(&self, Field(place, _): Field<T>) -> T {
-        T::from_word(self.0.get(place).copied().unwrap_or(0))
+    pub fn get<T: FieldValue>(&self, actor: Actor, Field(word, _): Field<T>) -> T {
+        T::read(self.row(actor).map_or(&[0; 2], |row| &row[word..]))
     }
 
     /// Sets it.
     #[inline]
-    pub fn set<T: Scalar>(&mut self, Field(place, _): Field<T>, value: T) {
-        if place >= self.0.len() {
-            self.0.resize(place + 1, 0);
-        }
-        self.0[place] = value.to_word();
+    pub fn set<T: FieldValue>(&mut self, actor: Actor, Field(word, _): Field<T>, value: T) {
+        value.write(&mut self.row_mut(actor)[word..]);
     }
 
     /// Replaces it by a function of itself.
     #[inline]
-    pub fn update<T: Scalar>(&mut self, field: Field<T>, change: impl FnOnce(T) -> T) {
-        self.set(field, change(self.get(field)));
+    pub fn update<T: FieldValue>(&mut self, actor: Actor, field: Field<T>, change: impl FnOnce(T) -> T) {
+        self.set(actor, field, change(self.get(actor, field)));
+    }
+
+    /// Gives one actor all the fields of another, as after `spawn_copy` or `change_species`.
+    #[inline]
+    pub fn copy(&mut self, from: Actor, to: Actor) {
+        self.row_mut(to);
+        let [from, to] = [from, to].map(|actor| self.start(actor));
+        if let Some((from, to)) = from.zip(to) {
+            (1..self.width).for_each(|word| self.rows[to + word] = self.rows[from + word]);
+        }
+    }
+
+    /// A field of the world.
+    pub fn global<T: FieldValue>(&self, Global(word, _): Global<T>) -> T {
+        T::read(&self.globals[word..])
+    }
+
+    /// Sets it.
+    pub fn set_global<T: FieldValue>(&mut self, Global(word, _): Global<T>, value: T) {
+        value.write(&mut self.globals[word..]);
+    }
+
+    #[inline]
+    fn start(&self, actor: Actor) -> Option<usize> {
+        let (record, handle) = host::handle(actor);
+        Some(record * self.width).filter(|&start| self.rows.get(start) == Some(&handle))
+    }
+
+    /// The words of an actor's fields, once any has been set.
+    #[inline]
+    pub fn row(&self, actor: Actor) -> Option<&[u64]> {
+        self.start(actor).map(|start| &self.rows[start + 1..start + self.width])
+    }
+
+    /// The same to change.
+    #[inline]
+    pub fn row_mut(&mut self, actor: Actor) -> &mut [u64] {
+        let ((record, handle), width) = (host::handle(actor), self.width);
+        if self.rows.len() < (record + 1) * width {
+            std::hint::cold_path();
+            self.rows.resize((record + 1).next_multiple_of(host::BLOCK) * width, VACANT);
+        }
+        let row = &mut self.rows[record * width..][..width];
+        if row[0] != handle {
+            row.iter_mut().enumerate().for_each(|(word, value)| *value = if word == 0 { handle } else { 0 });
+        }
+        &mut row[1..]
+    }
+
+    /// Forgets an actor's fields.
+    #[inline]
+    pub fn forget(&mut self, actor: Actor) {
+        self.start(actor).into_iter().for_each(|start| self.rows[start] = VACANT);
+    }
+
+    /// For compiled rules: the rows, which each begin with their actor's handle, and the globals.
+    #[inline]
+    pub fn words(&self) -> (&[u64], &[u64]) {
+        (&self.rows, &self.globals)
+    }
+
+    /// The same to change.
+    #[inline]
+    pub fn words_mut(&mut self) -> (&mut [u64], &mut [u64]) {
+        (&mut self.rows, &mut self.globals)
+    }
+
+    fn reset(world: &mut World) {
+        let (width, globals) =
+            (|schema: &Schema| (1 + schema.fields.words, schema.globals.words))(world.resource::<Dynamic>().schema());
+        world.init_resource::<crate::engine::Layers>();
+        let values = world.get_resource_or_init::<Self>().into_inner();
+        values.rows.clear();
+        (values.width, values.globals) = (width, vec![0; globals]);
+    }
+
+    /// The globals, and then the fields of the living in their order.
+    fn in_order(world: &World) -> Vec<u64> {
+        let (values, grid) = (world.resource::<Self>(), world.resource::<Grid>());
+        let (mut words, blank) = (values.globals.clone(), vec![0; values.width - 1]);
+        grid.actors(Group::ALL).for_each(|actor| words.extend(values.row(actor).unwrap_or(&blank)));
+        words
+    }
+
+    fn restore(world: &mut World, words: Vec<u64>) {
+        Self::reset(world);
+        let actors = Vec::from_iter(world.resource::<Grid>().actors(Group::ALL));
+        let (values, mut words) = (world.resource_mut::<Self>().into_inner(), words.into_iter());
+        values.globals.fill_with(|| words.next().unwrap_or(0));
+        actors.into_iter().for_each(|actor| values.row_mut(actor).fill_with(|| words.next().unwrap_or(0)));
+    }
+
+    pub(super) fn part() -> Part {
+        Part {
+            name: "values".into(),
+            reset: Self::reset,
+            load: |bytes, _| {
+                decode(bytes).map(|words| Box::new(|world: &mut World| Self::restore(world, words)) as Loaded)
+            },
+            write: |world, output| write_cbor(&Self::in_order(world), output),
+            save: |world| encode(&Self::in_order(world)),
+            id: World::component_id::<Self>,
+            tag: None,
+        }
     }
 }
 
-impl From<Vec<u64>> for Values {
-    fn from(words: Vec<u64>) -> Self {
-        words.into_iter().collect()
-    }
+struct Column {
+    name: String,
+    kind: Kind,
+    word: usize,
+    /// The species that have it.
+    owners: Group,
 }
 
-impl FromIterator<u64> for Values {
-    fn from_iter<I: IntoIterator<Item = u64>>(words: I) -> Self {
-        Self(words.into_iter().collect())
-    }
+#[derive(Default)]
+pub(super) struct Columns {
+    all: Vec<Column>,
+    words: usize,
 }
 
-/// Without the last fields that are 0, so that a digest cannot tell whether they were ever set.
-impl Serialize for Values {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.0[..self.0.iter().rposition(|&word| word != 0).map_or(0, |last| last + 1)].serialize(serializer)
+impl Columns {
+    /// Returns its first word.
+    pub fn add(&mut self, name: &str, kind: Kind, owners: Group) -> usize {
+        let word = self.words;
+        self.words += kind.words();
+        self.all.push(Column { name: name.into(), kind, word, owners });
+        word
+    }
+
+    fn named(&self, name: &str) -> Result<&Column, String> {
+        self.all.iter().find(|column| column.name == name).ok_or_else(|| "there is no such field".into())
     }
 }
 
 #[derive(Default)]
-pub(super) struct FieldList(Vec<(String, Kind)>);
-
-impl FieldList {
-    pub fn add<T>(&mut self, name: &str, kind: Kind) -> Field<T> {
-        self.0.push((name.into(), kind));
-        Field::at(self.0.len() - 1)
-    }
+pub(super) struct Schema {
+    pub fields: Columns,
+    pub globals: Columns,
 }
 
-impl FieldsOf<(Values,)> for FieldList {
+impl FieldsOf<Dynamic> for Schema {
     fn names(&self) -> Vec<String> {
-        self.0.iter().map(|(name, _)| name.clone()).collect()
+        self.fields.all.iter().map(|column| column.name.clone()).collect()
     }
 
     /// A word would be misread as another kind.
     fn signatures(&self) -> Vec<String> {
-        let signature = |(name, kind): &(String, Kind)| match kind {
-            Kind::Float => format!("{name}: float"),
-            Kind::Whole => format!("{name}: whole"),
-            Kind::Truth => format!("{name}: truth"),
-            Kind::Choice(names) => format!("{name}: {}", names.join("|")),
+        let fields = self.fields.all.iter().map(|column| format!("{}: {}", column.name, column.kind));
+        fields.chain(self.globals.all.iter().map(|column| format!("global {}: {}", column.name, column.kind))).collect()
+    }
+
+    fn spread(&self, world: &World, actor: Actor, (): &()) -> Fields {
+        let (grid, row) = (world.resource::<Grid>(), world.resource::<Values>().row(actor));
+        let shown = |column: &Column| match column.owners.contains(grid.species(actor)) {
+            true => column.kind.shown(row.map_or(&[0; 2], |row| &row[column.word..])),
+            false => Value::Null,
         };
-        self.0.iter().map(signature).collect()
+        self.fields.all.iter().map(|column| (column.name.clone(), shown(column))).collect()
     }
 
-    fn spread(&self, (values,): &(Values,)) -> Fields {
-        self.0
-            .iter()
-            .enumerate()
-            .map(|(place, (name, kind))| (name.clone(), kind.shown(values.get::<i64>(Field::at(place)).to_word())))
-            .collect()
+    fn with(&self, (): &(), name: &str, value: Value) -> Result<(), String> {
+        self.fields.named(name)?.kind.read(&value, &mut [0; 2])
     }
 
-    fn with(&self, (values,): &(Values,), name: &str, value: Value) -> Result<(Values,), String> {
-        let mut values = values.clone();
-        for (place, (_, kind)) in self.0.iter().enumerate().filter(|(_, (own, _))| own == name) {
-            values.set(Field::at(place), i64::from_word(kind.word(&value)?));
-        }
-        Ok((values,))
+    fn set(&self, world: &mut Setup<Dynamic>, actor: Actor, name: &str, value: Value) -> Result<(), String> {
+        let column = self.fields.named(name)?;
+        column.owners.contains(world.species(actor)).ok_or("its species has no such field")?;
+        column.kind.read(&value, &mut world.resource_mut::<Values>().row_mut(actor)[column.word..])
     }
 }

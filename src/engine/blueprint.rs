@@ -1,7 +1,7 @@
 //! What a model says of itself in [`Model::declare`].
 
 use super::{
-    Colour, LayerBlueprint, LayerValue, Measure, Model, State, View,
+    Colour, Distribution, LayerBlueprint, LayerValue, Measure, Model, State, View,
     habits::OwnState,
     layers::{AnyLayer, Home},
     parts::Part,
@@ -13,9 +13,10 @@ use bevy_ecs::{
     system::ScheduleSystem,
     world::World,
 };
-use floe_components::{Cell, Dice, Grid, Species};
+use floe_components::{Actor, Cell, Dice, Graph, Grid, Group, LinkKind, Species};
 
 pub(super) type Gauge<T> = Box<dyn Fn(&World, &Grid) -> T + Send + Sync>;
+pub(super) type HasLook = Box<dyn Fn(&World, &Grid, Actor) -> bool + Send + Sync>;
 
 pub(crate) struct Metric {
     pub name: &'static str,
@@ -42,8 +43,10 @@ pub struct Rules;
 /// Collects a model's species, layers, resources, systems, metrics and endings.
 pub struct Blueprint<M: Model> {
     pub(super) species: Vec<SpeciesBlueprint<M>>,
+    pub(super) links: Vec<LinkBlueprint<M>>,
+    pub(super) histograms: Vec<(&'static str, Gauge<Distribution>)>,
     pub(crate) layers: Vec<Box<dyn AnyLayer>>,
-    pub(super) parts: Vec<Part>,
+    pub(crate) parts: Vec<Part>,
     pub(super) input: Option<Part>,
     pub(super) schedule: Schedule,
     pub(super) own_state: OwnState,
@@ -67,12 +70,66 @@ pub struct SpeciesBlueprint<M> {
     pub(super) name: &'static str,
     pub(super) glyph: char,
     pub(super) colour: Colour,
+    pub(super) looks: Vec<((&'static str, char, Colour), HasLook)>,
     pub(super) remains: Option<char>,
     pub(super) starts: Option<Count<M>>,
     pub(super) most: Option<Count<M>>,
 }
 
-impl<M> SpeciesBlueprint<M> {
+type MakeGraph<M> = Box<dyn Fn(&M, u32) -> Graph + Send + Sync>;
+
+/// One kind of link of a [`Blueprint`].
+pub struct LinkBlueprint<M> {
+    pub(super) kind: LinkKind,
+    pub(super) name: &'static str,
+    pub(super) is_directed: bool,
+    pub(super) starts: Option<(Group, MakeGraph<M>)>,
+}
+
+impl<M> LinkBlueprint<M> {
+    /// A link leads only from one actor to the other.
+    pub fn directed(&mut self) -> &mut Self {
+        self.is_directed = true;
+        self
+    }
+
+    /// The network that a run starts with among a species or group, given how many they are, unless a scenario gives
+    /// links of this kind.
+    pub fn starts(
+        &mut self,
+        group: impl Into<Group>,
+        graph: impl Fn(&M, u32) -> Graph + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.starts = Some((group.into(), Box::new(graph)));
+        self
+    }
+}
+
+impl<M: Resource> SpeciesBlueprint<M> {
+    /// Another name, glyph and colour for those whose component passes a test. The first look that fits is shown.
+    pub fn look<T: Component>(
+        &mut self,
+        name: &'static str,
+        glyph: char,
+        colour: Colour,
+        test: impl Fn(&T) -> bool + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.look_where(name, glyph, colour, move |view, actor| test(view.get(actor)))
+    }
+
+    /// The same with a test that sees the whole world.
+    pub fn look_where(
+        &mut self,
+        name: &'static str,
+        glyph: char,
+        colour: Colour,
+        test: impl Fn(&View<M>, Actor) -> bool + Send + Sync + 'static,
+    ) -> &mut Self {
+        self.looks
+            .push(((name, glyph, colour), Box::new(move |world, grid, actor| test(&View::new(world, grid), actor))));
+        self
+    }
+
     /// Its colour on a screen or in a picture.
     pub fn colour(&mut self, colour: Colour) -> &mut Self {
         self.colour = colour;
@@ -103,6 +160,8 @@ impl<M: Model> Blueprint<M> {
         Self {
             own_state: OwnState::None,
             species: Vec::new(),
+            links: Vec::new(),
+            histograms: Vec::new(),
             layers: Vec::new(),
             parts: Vec::new(),
             input: None,
@@ -128,10 +187,16 @@ impl<M: Model> Blueprint<M> {
             name,
             glyph,
             colour,
+            looks: Vec::new(),
             remains: None,
             starts: None,
             most: None,
         })
+    }
+
+    /// Names a kind of link. Declare them in order of number, from 0.
+    pub fn links(&mut self, kind: LinkKind, name: &'static str) -> &mut LinkBlueprint<M> {
+        self.links.push_mut(LinkBlueprint { kind, name, is_directed: false, starts: None })
     }
 
     /// Adds a [`Layer<T>`](floe_components::Layer), and says what each cell starts with. Layers are filled in the order
@@ -201,6 +266,15 @@ impl<M: Model> Blueprint<M> {
             bounds: N::BOUNDS,
             gauge: gauge(move |view| measure(view).real()),
         });
+    }
+
+    /// Adds a histogram, for the viewer and the pictures.
+    pub fn histogram(
+        &mut self,
+        name: &'static str,
+        numbers: impl Fn(&View<M>) -> Distribution + Send + Sync + 'static,
+    ) {
+        self.histograms.push((name, gauge(numbers)));
     }
 
     /// Names the two metrics that the viewer plots against each other. Without this, the first two that are not `bool`.

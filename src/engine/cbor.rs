@@ -8,7 +8,7 @@ pub(crate) fn encode(value: &impl Serialize) -> Result<Vec<u8>, String> {
     write(value, &mut bytes).map(|()| bytes)
 }
 
-pub(super) fn write(value: &impl Serialize, output: &mut dyn Write) -> Result<(), String> {
+pub(crate) fn write(value: &impl Serialize, output: &mut dyn Write) -> Result<(), String> {
     ciborium::into_writer(value, output).map_err(|error| error.to_string())
 }
 

@@ -1,8 +1,8 @@
 //! A model with its type forgotten, which is how the tools know it.
 
 use super::{
-    Blueprint, Legend, Mark, Model,
-    blueprint::{Ending, Gauge, Metric, Question},
+    Blueprint, Distribution, Legend, Mark, Model,
+    blueprint::{Ending, Gauge, HasLook, Metric, Question},
     cbor::encode,
     erased::{AnyTyped, Recipe, Typed},
     fields::RESERVED,
@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{Error, Result, text};
 use bevy_ecs::schedule::Schedule;
-use floe_components::{Species, params::ParamSpec};
+use floe_components::{LinkKind, Species, params::ParamSpec};
 use std::{
     any::TypeId,
     collections::BTreeSet,
@@ -29,6 +29,13 @@ pub(crate) struct Definition {
     pub about: &'static str,
     pub params: Vec<ParamSpec>,
     pub species: Vec<&'static str>,
+    /// The name of each kind, and whether it is directed.
+    pub links: Vec<(&'static str, bool)>,
+    /// By species.
+    pub(super) looks: Vec<Vec<HasLook>>,
+    pub(super) histograms: Vec<(&'static str, Gauge<Distribution>)>,
+    /// What tells its rules from those of another model of its name, where its program cannot.
+    pub revision: Option<String>,
     pub fields: Vec<String>,
     pub layers: Vec<Box<dyn AnyLayer>>,
     pub metrics: Vec<Metric>,
@@ -63,13 +70,16 @@ impl AnyModel {
 
     /// With a schedule of its systems.
     pub(crate) fn made_from<M: Model>(recipe: Recipe<M>) -> Result<(Self, Schedule)> {
-        let (model, name) = (recipe.blueprint(), recipe.name);
+        let (mut model, name) = (recipe.blueprint(), recipe.name);
         let fault = |fault| Error::Model { model: name, fault };
         if let Some((place, species)) =
             model.species.iter().enumerate().find(|(place, it)| it.species.number() != *place)
         {
             let name = species.name;
             return Err(fault(format!("declares `{name}` out of order: make it `Species::new({place})`")));
+        }
+        if let Some((place, links)) = model.links.iter().enumerate().find(|(place, it)| it.kind.number() != *place) {
+            return Err(fault(format!("declares `{}` out of order: make it `LinkKind::new({place})`", links.name)));
         }
         let params = recipe.params.clone();
         let is_whole = |name: &&str| params.iter().any(|spec| spec.name == *name && spec.default.is_u64());
@@ -82,6 +92,14 @@ impl AnyModel {
             species: model.species.iter().map(|species| species.name).collect(),
             fields: recipe.fields.names(),
             legend: Arc::new(legend(&model)),
+            links: model.links.iter().map(|links| (links.name, links.is_directed)).collect(),
+            looks: model
+                .species
+                .iter_mut()
+                .map(|species| species.looks.drain(..).map(|look| look.1).collect())
+                .collect(),
+            histograms: model.histograms,
+            revision: recipe.revision.clone(),
             layers: model.layers,
             metrics: model.metrics,
             endings: model.endings,
@@ -96,7 +114,7 @@ impl AnyModel {
             own_state: model.own_state,
             repeats_itself: OnceLock::new(),
             rust_type: recipe.rust_type,
-            typed: Box::new(Typed { recipe, species: model.species }),
+            typed: Box::new(Typed { recipe, species: model.species, links: model.links.into() }),
         };
         definition.check().map_err(fault)?;
         Ok((Self(Arc::new(definition)), model.schedule))
@@ -125,6 +143,36 @@ impl AnyModel {
     /// The name of a species.
     pub fn species_name(&self, species: Species) -> &'static str {
         self.0.species[species.number()]
+    }
+
+    /// The kind of link with this name.
+    pub fn link_kind(&self, name: &str) -> Result<LinkKind> {
+        text::find("kind of link", name, self.0.links.iter().map(|(name, _)| name)).map(LinkKind::new)
+    }
+
+    /// Its kinds of link.
+    pub fn link_kinds(&self) -> impl Iterator<Item = LinkKind> + use<> {
+        (0..self.0.links.len()).map(LinkKind::new)
+    }
+
+    /// The name of a kind of link.
+    pub fn link_name(&self, kind: LinkKind) -> &'static str {
+        self.0.links[kind.number()].0
+    }
+
+    /// Whether links of a kind lead only one way.
+    pub fn is_directed(&self, kind: LinkKind) -> bool {
+        self.0.links[kind.number()].1
+    }
+
+    /// The names of its layers.
+    pub fn layers(&self) -> impl Iterator<Item = &'static str> {
+        self.0.layers.iter().map(|layer| layer.name())
+    }
+
+    /// The names of its actors' fields.
+    pub fn fields(&self) -> impl Iterator<Item = &str> {
+        self.0.fields.iter().map(String::as_str)
     }
 
     /// Its tick limit where a user sets none.
@@ -173,6 +221,12 @@ fn legend<M: Model>(model: &Blueprint<M>) -> Legend {
     for (number, species) in (0..).zip(&model.species) {
         let (name, colour) = (species.name, species.colour);
         marks.push(Mark { name: name.into(), glyph: species.glyph, colour, meaning: Meaning::Actor(number) });
+        marks.extend(species.looks.iter().map(|&((name, glyph, colour), _)| Mark {
+            name: name.into(),
+            glyph,
+            colour,
+            meaning: Meaning::Look(number),
+        }));
         let dead = |glyph| Mark { name: format!("dead {name}"), glyph, colour, meaning: Meaning::Remains(number) };
         marks.extend(species.remains.map(dead));
     }
@@ -202,7 +256,11 @@ impl Definition {
             return Err(format!("has a metric `{name}`, which would collide with a column of its tables: rename it"));
         }
         let layers = || self.layers.iter().map(|layer| layer.name());
-        let names = metrics().chain(layers()).chain(self.species.iter().copied()).chain([self.name]);
+        let names = metrics()
+            .chain(layers())
+            .chain(self.species.iter().copied())
+            .chain(self.links.iter().map(|links| links.0))
+            .chain([self.name]);
         let is_snake_case = |name: &str| {
             name.starts_with(char::is_alphabetic)
                 && name.chars().all(|c| c == '_' || c.is_alphanumeric() && !c.is_uppercase())
@@ -227,6 +285,8 @@ impl Definition {
         distinct("metric", "rename one", metrics())?;
         distinct("species", "rename one", &self.species)?;
         distinct("layer", "rename one", layers())?;
+        distinct("kind of link", "rename one", self.links.iter().map(|links| links.0))?;
+        self.layers.iter().try_for_each(|layer| layer.check())?;
         distinct(
             "layer type",
             "give each layer a newtype of its own",

@@ -1,7 +1,7 @@
 //! What the engine asks of a model without knowing its type.
 
 use super::{
-    Blueprint, Fields, Model, SpeciesBlueprint,
+    Blueprint, Fields, LinkBlueprint, Model, SpeciesBlueprint,
     access::{Access, AnyAccess},
     cbor::{self, Lazily},
     fields::{DerivedFields, FieldsOf},
@@ -23,10 +23,11 @@ pub(crate) struct Recipe<M: Model> {
     pub about: &'static str,
     pub params: Vec<ParamSpec>,
     pub from_values: FromValues<M>,
-    pub fields: Arc<dyn FieldsOf<M::Components>>,
+    pub fields: Arc<dyn FieldsOf<M>>,
     pub declare: Declare<M>,
     /// If its type tells it from every other model.
     pub rust_type: Option<TypeId>,
+    pub revision: Option<String>,
 }
 
 impl<M: Model> Recipe<M> {
@@ -39,6 +40,7 @@ impl<M: Model> Recipe<M> {
             fields: Arc::new(DerivedFields::of::<M::Components>()),
             declare: Box::new(M::declare),
             rust_type: Some(TypeId::of::<M>()),
+            revision: None,
         }
     }
 
@@ -72,6 +74,7 @@ pub(super) trait AnyTyped: Send + Sync {
 pub(super) struct Typed<M: Model> {
     pub recipe: Recipe<M>,
     pub species: Vec<SpeciesBlueprint<M>>,
+    pub links: Arc<[LinkBlueprint<M>]>,
 }
 
 impl<M: Model> Typed<M> {
@@ -118,9 +121,9 @@ impl<M: Model> AnyTyped for Typed<M> {
     }
 
     fn install(&self, world: &mut World) -> Box<dyn AnyAccess> {
-        host::install::<M::Components>(world, self.species.len());
+        host::install::<M::Components>(world, self.species.len(), self.links.iter().map(|links| links.is_directed));
         world.insert_resource(M::default());
-        Box::new(Access::<M>::new(world, self.recipe.fields.clone()))
+        Box::new(Access::<M>::new(world, self.recipe.fields.clone(), self.links.clone()))
     }
 
     fn set_params(&self, world: &mut World, layout: &Layout) -> Result<()> {
@@ -128,7 +131,7 @@ impl<M: Model> AnyTyped for Typed<M> {
     }
 
     fn fields(&self, world: &World, actor: Actor) -> Fields {
-        self.recipe.fields.spread(&Self::components(world, world.resource::<Grid>().entity(actor)))
+        self.recipe.fields.spread(world, actor, &Self::components(world, world.resource::<Grid>().entity(actor)))
     }
 
     fn field_signatures(&self) -> Vec<String> {

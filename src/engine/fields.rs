@@ -1,6 +1,8 @@
 //! An actor's components as named fields, for tables, scenarios and the inspector.
 
-use floe_components::Components;
+use super::{AnySimulation, Model, Setup};
+use bevy_ecs::world::World;
+use floe_components::{Actor, Components};
 use heck::ToSnakeCase;
 use serde_json::Value;
 
@@ -11,8 +13,34 @@ pub type Fields = serde_json::Map<String, Value>;
 /// What tables and scenarios already say of an actor.
 pub(super) const RESERVED: [&str; 9] = ["tick", "id", "species", "row", "col", "at", "alive", "count", "name"];
 
-/// How a model's components are shown and set as fields.
-pub(crate) trait FieldsOf<C>: Send + Sync {
+/// What they say of one in continuous space, unless the model has a field of that name.
+const POSE: [&str; 3] = ["x", "y", "heading"];
+
+impl AnySimulation {
+    /// The names of [`AnySimulation::pose`].
+    pub fn pose_names(&self) -> impl Iterator<Item = &'static str> {
+        self.model().pose_names().filter(|_| self.grid().shape().is_continuous())
+    }
+
+    /// A living actor's `x`, `y` and `heading` in degrees, if it has a point.
+    pub fn pose(&self, actor: Actor) -> impl Iterator<Item = (&'static str, f64)> {
+        let grid = self.grid();
+        self.pose_names().filter(move |_| grid.is_alive(actor)).map(move |name| match name {
+            "x" => (name, grid.point(actor).x),
+            "y" => (name, grid.point(actor).y),
+            _ => (name, grid.heading(actor).angle()),
+        })
+    }
+}
+
+impl super::AnyModel {
+    pub(crate) fn pose_names(&self) -> impl Iterator<Item = &'static str> {
+        POSE.into_iter().filter(|name| self.fields().all(|field| field != *name))
+    }
+}
+
+/// How a model's actors are shown and set as fields.
+pub(crate) trait FieldsOf<M: Model>: Send + Sync {
     fn names(&self) -> Vec<String>;
 
     /// What a save must agree on, for each field.
@@ -20,10 +48,15 @@ pub(crate) trait FieldsOf<C>: Send + Sync {
         self.names()
     }
 
-    fn spread(&self, components: &C) -> Fields;
+    fn spread(&self, world: &World, actor: Actor, components: &M::Components) -> Fields;
 
     /// The components with one field changed.
-    fn with(&self, components: &C, name: &str, value: Value) -> Result<C, String>;
+    fn with(&self, components: &M::Components, name: &str, value: Value) -> Result<M::Components, String>;
+
+    /// Changes one field of an actor.
+    fn set(&self, world: &mut Setup<M>, actor: Actor, name: &str, value: Value) -> Result<(), String> {
+        self.with(&world.components(actor), name, value).map(|components| world.set_components(actor, components))
+    }
 }
 
 /// Those that serde's derives give.
@@ -43,7 +76,7 @@ impl DerivedFields {
     }
 }
 
-impl<C: Components> FieldsOf<C> for DerivedFields {
+impl<C: Components, M: Model<Components = C>> FieldsOf<M> for DerivedFields {
     fn names(&self) -> Vec<String> {
         let names = self.0.iter().flat_map(|component| match component {
             ComponentNames::Whole(name) => vec![name.clone()],
@@ -52,7 +85,7 @@ impl<C: Components> FieldsOf<C> for DerivedFields {
         names.collect()
     }
 
-    fn spread(&self, components: &C) -> Fields {
+    fn spread(&self, _: &World, _: Actor, components: &C) -> Fields {
         let mut fields = Fields::new();
         let Ok(Value::Array(values)) = serde_json::to_value(components) else { return fields };
         for (place, (names, mut value)) in self.0.iter().zip(values).enumerate() {

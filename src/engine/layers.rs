@@ -8,9 +8,9 @@ use super::{
 };
 use crate::text;
 use bevy_ecs::{resource::Resource, world::World};
-use floe_components::{Cell, Dice, Grid, Layer, Shape, memory::Memory, reflect::variants};
+use floe_components::{Cell, Dice, Grid, Layer, Shape, Vector, memory::Memory, reflect::variants};
 use serde_json::{Value, json};
-use std::any::Any;
+use std::{any::Any, sync::OnceLock};
 
 /// What a layer can hold: a number, a `bool`, a newtype of one of those, or an enum whose variants hold nothing, with
 /// serde derived. In files a variant is its number from 0.
@@ -18,9 +18,19 @@ pub trait LayerValue: State + Copy + PartialEq {}
 
 impl<T: State + Copy + PartialEq> LayerValue for T {}
 
-/// Layers of one type, where a model cannot have a Rust type for each. Index it by a [`LayerId`](crate::dynamic::LayerId).
-#[derive(Resource)]
-pub struct Layers<T: LayerValue = f64>(pub(crate) Vec<Layer<T>>);
+/// The layers of a model that cannot have a Rust type for each. Index it by a [`LayerId`](crate::dynamic::LayerId).
+#[derive(Resource, Default)]
+pub struct Layers(pub(crate) Vec<Box<dyn Any + Send + Sync>>);
+
+impl Layers {
+    pub(crate) fn at<T: LayerValue>(&self, place: usize) -> &Layer<T> {
+        self.0[place].downcast_ref().expect("a layer keeps its type")
+    }
+
+    pub(crate) fn at_mut<T: LayerValue>(&mut self, place: usize) -> &mut Layer<T> {
+        self.0[place].downcast_mut().expect("a layer keeps its type")
+    }
+}
 
 /// Where a layer is in the world.
 #[derive(Clone, Copy)]
@@ -32,12 +42,12 @@ pub(crate) enum Home {
 
 impl Home {
     fn get<T: LayerValue>(self, world: &World) -> &Layer<T> {
-        if let Self::Listed(place) = self { &world.resource::<Layers<T>>().0[place] } else { world.resource() }
+        if let Self::Listed(place) = self { world.resource::<Layers>().at(place) } else { world.resource() }
     }
 
     fn get_mut<T: LayerValue>(self, world: &mut World) -> &mut Layer<T> {
         if let Self::Listed(place) = self {
-            &mut world.resource_mut::<Layers<T>>().into_inner().0[place]
+            world.resource_mut::<Layers>().into_inner().at_mut(place)
         } else {
             world.resource_mut::<Layer<T>>().into_inner()
         }
@@ -46,13 +56,29 @@ impl Home {
     /// Listed layers come in order.
     fn put<T: LayerValue>(self, world: &mut World, layer: Layer<T>) {
         let Self::Listed(place) = self else { return world.insert_resource(layer) };
-        let all = &mut world.get_resource_or_insert_with(|| Layers::<T>(Vec::new())).into_inner().0;
-        all.splice(place..all.len().min(place + 1), [layer]);
+        let all = &mut world.get_resource_or_init::<Layers>().into_inner().0;
+        all.splice(place..all.len().min(place + 1), [Box::new(layer) as _]);
     }
 }
 
 type Shade<T> = Box<dyn Fn(T) -> f64 + Send + Sync>;
 type Sow<T> = Box<dyn Fn(&World, &mut Dice) -> Layer<T> + Send + Sync>;
+
+type ReadLandscape = Box<dyn Fn() -> Result<Layer<f64>, String> + Send + Sync>;
+
+/// A file's numbers, read when they are first needed.
+struct Landscape<T: LayerValue> {
+    read: ReadLandscape,
+    values: OnceLock<Result<Layer<T>, String>>,
+}
+
+/// Each cell has the value of the landscape's cell under its centre.
+fn stretched<T: LayerValue>(landscape: &Layer<T>, shape: Shape) -> Layer<T> {
+    let (from, to) = (landscape.shape().extent(), shape.extent());
+    Layer::from_fn(shape, |cell| {
+        landscape[Vector::new(cell.centre().x * from.x / to.x, cell.centre().y * from.y / to.y)]
+    })
+}
 
 /// One layer of a [`Blueprint`](super::Blueprint). Told nothing of its looks, it tints the background green, most where
 /// its values are highest.
@@ -60,6 +86,9 @@ pub struct LayerBlueprint<T: LayerValue> {
     home: Home,
     name: &'static str,
     sow: Sow<T>,
+    landscape: Option<Landscape<T>>,
+    /// What its values from 0 are called, where their type does not say.
+    value_names: Vec<String>,
     start_params: Vec<&'static str>,
     variants: Vec<T>,
     marks: Vec<(T, char, Colour)>,
@@ -80,6 +109,8 @@ impl<T: LayerValue> LayerBlueprint<T> {
             home,
             name,
             sow: Box::new(sow),
+            landscape: None,
+            value_names: Vec::new(),
             start_params: Vec::new(),
             variants: variants(),
             marks: Vec::new(),
@@ -110,6 +141,32 @@ impl<T: LayerValue> LayerBlueprint<T> {
         self
     }
 
+    pub(crate) fn start_from(&mut self, read: ReadLandscape) -> &mut Self {
+        self.landscape = Some(Landscape { read, values: OnceLock::new() });
+        self
+    }
+
+    /// It holds only these values, which have these names.
+    pub(crate) fn name_values(&mut self, values: impl Iterator<Item = (T, String)>) -> &mut Self {
+        (self.variants, self.value_names) = values.unzip();
+        self
+    }
+
+    fn values_of<'l>(&self, Landscape { read, values }: &'l Landscape<T>) -> Result<&'l Layer<T>, String> {
+        let convert = |numbers: Layer<f64>| {
+            let value = |&number: &f64| self.value(number).map_err(|why| format!("it cannot hold {number}: {why}"));
+            let values = numbers.values().iter().map(value).collect::<Result<Vec<T>, _>>()?;
+            Ok(Layer::from_fn(numbers.shape(), |cell| values[numbers.shape().index(cell)]))
+        };
+        values.get_or_init(|| read().and_then(convert)).as_ref().map_err(String::clone)
+    }
+
+    fn describe(&self, value: &T) -> String {
+        let name =
+            self.variants.iter().position(|variant| variant == value).and_then(|place| self.value_names.get(place));
+        name.cloned().unwrap_or_else(|| heck::AsSnakeCase(text::bare(&json!(value))).to_string())
+    }
+
     fn number(&self, value: T) -> f64 {
         match self.variants.iter().position(|&variant| variant == value) {
             Some(place) => place as f64,
@@ -124,16 +181,13 @@ impl<T: LayerValue> LayerBlueprint<T> {
         let whole = text::json_number(number);
         if !self.variants.is_empty() {
             let variant = whole.as_u64().and_then(|place| self.variants.get(place as usize)).copied();
-            let legend = self.variants.iter().enumerate().map(|(place, value)| format!("{place} {}", describe(value)));
+            let legend =
+                self.variants.iter().enumerate().map(|(place, value)| format!("{place} {}", self.describe(value)));
             return variant.ok_or_else(|| format!("its values are {}", legend.collect::<Vec<_>>().join(", ")));
         }
         let truth = || (number == 0.0 || number == 1.0).then(|| T::deserialize(json!(number == 1.0)).ok()).flatten();
         T::deserialize(whole).or_else(|error| truth().ok_or(error.to_string()))
     }
-}
-
-fn describe<T: LayerValue>(value: &T) -> String {
-    heck::AsSnakeCase(text::bare(&json!(value))).to_string()
 }
 
 /// A layer of any type.
@@ -154,7 +208,10 @@ pub(crate) trait AnyLayer: Send + Sync {
     fn unmarked(&self) -> Option<f64>;
     fn tint_colour(&self) -> Option<Colour>;
     fn sow(&self, world: &mut World);
+    /// What is wrong with how it is declared.
+    fn check(&self) -> Result<(), String>;
     fn number_at(&self, world: &World, cell: Cell) -> f64;
+    fn numbers(&self, world: &World) -> Vec<f64>;
     fn count(&self, world: &World, number: f64) -> u32;
     fn set_numbers(
         &self,
@@ -203,7 +260,11 @@ impl<T: LayerValue> AnyLayer for LayerBlueprint<T> {
 
     fn marks(&self) -> Vec<(String, char, Colour, f64)> {
         let name = |value| {
-            if self.variants.is_empty() { format!("{} {}", self.name, describe(value)) } else { describe(value) }
+            if self.variants.is_empty() {
+                format!("{} {}", self.name, self.describe(value))
+            } else {
+                self.describe(value)
+            }
         };
         self.marks.iter().map(|(value, glyph, colour)| (name(value), *glyph, *colour, self.number(*value))).collect()
     }
@@ -220,13 +281,27 @@ impl<T: LayerValue> AnyLayer for LayerBlueprint<T> {
 
     fn sow(&self, world: &mut World) {
         let mut dice = world.resource_mut::<Grid>().dice().clone();
-        let layer = (self.sow)(world, &mut dice);
+        let layer = match self.landscape.as_ref().and_then(|landscape| self.values_of(landscape).ok()) {
+            Some(landscape) => stretched(landscape, world.resource::<Grid>().shape()),
+            None => (self.sow)(world, &mut dice),
+        };
         *world.resource_mut::<Grid>().dice() = dice;
         self.home.put(world, layer);
     }
 
     fn count(&self, world: &World, number: f64) -> u32 {
         self.value(number).map_or(0, |wanted| self.home.get::<T>(world).count(|value| value == wanted))
+    }
+
+    fn check(&self) -> Result<(), String> {
+        self.landscape
+            .iter()
+            .try_for_each(|landscape| self.values_of(landscape).map(drop))
+            .map_err(|why| format!("has a landscape for the layer `{}` that cannot be used: {why}", self.name))
+    }
+
+    fn numbers(&self, world: &World) -> Vec<f64> {
+        self.home.get::<T>(world).values().iter().map(|&value| self.number(value)).collect()
     }
 
     fn number_at(&self, world: &World, cell: Cell) -> f64 {

@@ -54,6 +54,8 @@ pub(crate) enum Meaning {
     Empty,
     /// A living actor of this species.
     Actor(u8),
+    /// One with a look of its own.
+    Look(u8),
     /// A fallen one.
     Remains(u8),
     /// A value of a layer.
@@ -61,6 +63,13 @@ pub(crate) enum Meaning {
         layer: u8,
         number: f64,
     },
+}
+
+impl Meaning {
+    /// The number of the species, if it is a living actor.
+    pub fn species(self) -> Option<u8> {
+        if let Self::Actor(species) | Self::Look(species) = self { Some(species) } else { None }
+    }
 }
 
 /// A layer that tints the background.

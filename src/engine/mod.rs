@@ -6,9 +6,12 @@ mod blueprint;
 mod cbor;
 mod definition;
 mod digest;
+mod distribution;
+mod embedding;
 mod erased;
 mod events;
 mod fields;
+mod figure;
 mod frame;
 mod habits;
 mod layers;
@@ -25,8 +28,9 @@ mod snapshot;
 mod typed;
 mod view;
 
-pub use blueprint::{Blueprint, Rules, SpeciesBlueprint};
+pub use blueprint::{Blueprint, LinkBlueprint, Rules, SpeciesBlueprint};
 pub use definition::AnyModel;
+pub use distribution::Distribution;
 pub use events::{Change, Event};
 pub use fields::Fields;
 pub use frame::Frame;
@@ -39,15 +43,18 @@ pub use simulation::AnySimulation;
 pub use typed::{Simulation, install};
 pub use view::{Measure, Share, View};
 pub(crate) use {
-    access::Newcomer,
-    cbor::{decode, encode},
+    access::{Given, Newcomer},
+    cbor::{decode, encode, write as write_cbor},
     definition::{Input, quantities},
+    distribution::Histogram,
     erased::Recipe,
     fields::FieldsOf,
+    figure::{Dot, Figure},
     habits::panic_message,
     layers::Home,
     layout::Layout,
     legend::{Legend, Mark, Meaning},
+    parts::{Loaded, Part},
     settings::expected,
 };
 pub use {digest::Digest, parts::State, snapshot::Snapshot};

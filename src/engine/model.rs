@@ -1,9 +1,17 @@
 //! The trait that makes a struct of parameters a model.
 
-use super::Blueprint;
+use super::{Blueprint, runner::UNREGISTERED};
 use crate::{Error, Result};
-use floe_components::{Actor, Actors, Cell, Components, Dice, Grid, Shape, Species, params::Params};
-use std::ops::{Deref, DerefMut};
+use bevy_ecs::{
+    component::Mutable,
+    resource::Resource,
+    world::{EntityMut, EntityRef, Mut},
+};
+use floe_components::{Actor, Actors, Cell, Components, Dice, Grid, Layer, Shape, Species, host, params::Params};
+use std::{
+    any::{TypeId, type_name},
+    ops::{Deref, DerefMut},
+};
 
 /// A world and its rules. Implement it for a struct made by [`params!`](crate::params!), which systems then take as
 /// `Res<Self>`. From this alone the model gets every command.
@@ -25,10 +33,20 @@ pub trait Model: Params {
         Default::default()
     }
 
+    /// Is told of each such actor as soon as it has its place, so that its components can depend on that and on the
+    /// layers. The fields that a scenario gives it are set afterwards.
+    #[inline]
+    fn placed(&self, _world: &mut Setup<Self>, _actor: Actor) {}
+
     /// Places the actors that a run starts with, unless a map does. By default each species'
     /// [starting number](super::SpeciesBlueprint::starts) is scattered at random.
     fn populate(&self, world: &mut Setup<Self>) -> Result<()> {
         world.scatter_starting_numbers()
+    }
+
+    /// The last of the set-up, when everyone has been placed and linked, by the model or by a scenario.
+    fn prepare(&self, _world: &mut Setup<Self>) -> Result<()> {
+        Ok(())
     }
 
     /// How many actors a [`Model::populate`] of your own places besides the starting numbers. A world with no room or
@@ -60,19 +78,51 @@ pub struct Setup<'s, 'a, M: Model> {
     pub(super) actors: &'s mut Actors<'a, M::Components>,
     pub(super) params: &'s M,
     pub(super) starting: &'s [u64],
+    pub(super) resources: &'s mut dyn Resources,
 }
 
-impl<M: Model> Setup<'_, '_, M> {
+/// Finds the entity of a resource by its type.
+pub(super) trait Resources {
+    fn entity(&self, resource: TypeId) -> Option<EntityRef<'_>>;
+    fn entity_mut(&mut self, resource: TypeId) -> Option<EntityMut<'_>>;
+}
+
+fn unregistered<R>() -> ! {
+    panic!("there is no `{}`: {UNREGISTERED}", type_name::<R>())
+}
+
+impl<'a, M: Model> Setup<'_, 'a, M> {
     /// The parameters.
     pub fn params(&self) -> &M {
         self.params
+    }
+
+    /// A value layer.
+    pub fn layer<T: Send + Sync>(&self) -> &Layer<T> {
+        self.resource()
+    }
+
+    /// A value layer, to change.
+    pub fn layer_mut<T: Send + Sync>(&mut self) -> &mut Layer<T> {
+        self.resource_mut()
+    }
+
+    /// A resource.
+    pub fn resource<R: Resource>(&self) -> &R {
+        self.resources.entity(TypeId::of::<R>()).and_then(|entity| entity.get()).unwrap_or_else(|| unregistered::<R>())
+    }
+
+    /// A resource, to change.
+    pub fn resource_mut<R: Resource<Mutability = Mutable>>(&mut self) -> &mut R {
+        let resource = self.resources.entity_mut(TypeId::of::<R>()).and_then(EntityMut::into_mut);
+        resource.map_or_else(|| unregistered::<R>(), Mut::into_inner)
     }
 
     /// Puts a [newborn](Model::newborn) on a cell, if the model [admits](Model::admit) it there.
     #[inline]
     pub fn place(&mut self, species: Species, cell: Cell) -> Result<Actor> {
         let components = self.params.newborn(species, self.actors.dice());
-        self.place_as(species, cell, components)
+        self.place_as(species, cell, components).inspect(|&actor| self.params.placed(self, actor))
     }
 
     /// Puts an actor with these components on a cell, if the model [admits](Model::admit) it there.
@@ -86,9 +136,19 @@ impl<M: Model> Setup<'_, '_, M> {
     /// Puts newborns on random cells where there is room and the model admits them. Returns how many found a place.
     #[inline]
     pub fn scatter(&mut self, species: Species, count: u32) -> u32 {
-        let params = self.params;
+        self.scatter_then(species, count, |_| {})
+    }
+
+    /// `born` hears of each.
+    #[inline]
+    pub(super) fn scatter_then(&mut self, species: Species, count: u32, mut born: impl FnMut(Actor)) -> u32 {
+        let Self { params, starting, ref mut resources, .. } = *self;
         let admits = |grid: &Grid, cell, components: &_| params.admit(grid, species, cell, components).is_ok();
-        self.actors.spawn_crowd_where(species, count, admits, |dice| params.newborn(species, dice))
+        let placed = |actors: &mut Actors<'a, _>, actor| {
+            params.placed(&mut Setup { actors, params, starting, resources: &mut **resources }, actor);
+            born(actor);
+        };
+        host::spawn_crowd(self.actors, (species, count), admits, |dice| params.newborn(species, dice), placed)
     }
 
     /// Scatters each species' [starting number](super::SpeciesBlueprint::starts), in order.

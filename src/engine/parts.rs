@@ -24,7 +24,7 @@ type Load = fn(&[u8], &dyn Fn(ActorId) -> bool) -> Result<Loaded, String>;
 
 type Save = fn(&World) -> Result<Vec<u8>, String>;
 
-pub(super) struct Part {
+pub(crate) struct Part {
     pub name: String,
     pub reset: fn(&mut World),
     /// Given whether an id is that of someone on the grid.
@@ -37,7 +37,7 @@ pub(super) struct Part {
 }
 
 /// What a plain query needs of a tag besides.
-pub(super) struct Tag {
+pub(crate) struct Tag {
     /// Makes its table, so that the tables are in the same order in every world.
     pub make_table: fn(&mut World),
     /// Those on the dead, by their entities' places.

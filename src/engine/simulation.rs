@@ -2,12 +2,13 @@
 
 use super::{
     AnyModel, Change, Event, Fields, Input, Limits, Outcome, Settings,
-    access::AnyAccess,
+    access::{AnyAccess, Given},
+    figure::LastEmbedding,
     habits::{self, OwnState},
     layout::Layout,
     runner::Runner,
 };
-use crate::{Error, Result, error::within_memory, text};
+use crate::{Error, Result, error::run_rules, text};
 use bevy_ecs::{
     change_detection::{MAX_CHANGE_AGE, Tick},
     entity::Entity,
@@ -51,6 +52,7 @@ pub struct AnySimulation {
     /// What the last tick left, until something else changes the world.
     latest: Option<Reading>,
     latest_metrics: Vec<f64>,
+    pub(super) last_embedding: LastEmbedding,
 }
 
 #[derive(Clone, Copy)]
@@ -103,6 +105,7 @@ impl AnySimulation {
             largest: (0, 0, 0),
             latest: None,
             latest_metrics,
+            last_embedding: LastEmbedding::default(),
         };
         simulation.build_schedule()?;
         Ok(simulation)
@@ -113,7 +116,7 @@ impl AnySimulation {
         let layout = settings.populated_layout()?;
         self.check_memory(layout.shape, layout.actors)?;
         self.reset_empty(settings, layout, seed)?;
-        self.populate(layout)
+        self.set_up(layout, Given::default())
     }
 
     /// Takes on the parameters that gave a layout.
@@ -161,8 +164,8 @@ impl AnySimulation {
         Tick::new(self.world.read_change_tick().get().wrapping_sub(MAX_CHANGE_AGE))
     }
 
-    pub(crate) fn populate(&mut self, layout: &Layout) -> Result<()> {
-        within_memory(|| self.edit(|access, world| access.populate(world, &layout.starting)))?
+    pub(crate) fn set_up(&mut self, layout: &Layout, given: Given) -> Result<()> {
+        run_rules(|| self.edit(|access, world| access.set_up(world, &layout.starting, given)))?
     }
 
     /// Runs one tick, even if the run has ended.
@@ -177,7 +180,7 @@ impl AnySimulation {
     /// As [`AnySimulation::step`], with an error if the world outgrows the memory. The run cannot go on after that.
     #[inline]
     pub fn try_step(&mut self) -> Result<()> {
-        within_memory(|| self.tick_once())
+        run_rules(|| self.tick_once())
     }
 
     #[inline]
@@ -272,7 +275,7 @@ impl AnySimulation {
     /// Plans events, and makes at once those whose tick has come. Events of one tick are made in the order given.
     pub fn plan(&mut self, events: impl IntoIterator<Item = Event>) -> Result<()> {
         self.events = Event::rehearsed(self.events.iter().cloned().chain(events), &self.settings, self.size())?;
-        within_memory(|| self.make_due_events())
+        run_rules(|| self.make_due_events())
     }
 
     #[cold]
@@ -417,6 +420,12 @@ impl AnySimulation {
     /// The values of an actor's components.
     pub fn fields(&self, actor: Actor) -> Fields {
         self.model().0.typed.fields(&self.world, actor)
+    }
+
+    /// The values of a layer in reading order, as files have them.
+    pub fn layer(&self, name: &str) -> Result<impl Iterator<Item = f64>> {
+        let layer = &self.model().0.layers[text::find("layer", name, self.model().layers())?];
+        Ok(layer.numbers(&self.world).into_iter())
     }
 
     /// What the model adds to a closing summary.

@@ -18,6 +18,8 @@ pub(crate) struct Contents {
     pub model: String,
     params: Fields,
     fields: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    links: Vec<String>,
     metrics: Vec<String>,
     means: Means,
     pub events: Vec<Event>,
@@ -59,7 +61,7 @@ impl Snapshot {
         let (grid, WorldState { components, layers, parts }) = (&self.0.grid, &self.0.state);
         let encoded: usize =
             layers.values().chain(parts.values()).chain([components]).map(|bytes| bytes.capacity()).sum();
-        4096 + encoded + 16 * grid.actors() as usize + self.0.bevy.bytes() + 128 * self.0.events.len()
+        4096 + encoded + grid.bytes() + self.0.bevy.bytes() + 128 * self.0.events.len()
     }
 
     pub(crate) fn settings(&self, model: &AnyModel) -> Result<Settings> {
@@ -93,6 +95,7 @@ impl AnySimulation {
             model: model.name.into(),
             params: self.settings().fields(),
             fields: model.typed.field_signatures(),
+            links: link_signatures(self.model()),
             metrics: model.legend.metrics.clone(),
             means: self.means.clone(),
             events: self.events.iter().cloned().collect(),
@@ -122,13 +125,18 @@ impl AnySimulation {
             state.parts.keys().map(String::as_str),
             BTreeSet::from_iter(model.0.parts.iter().map(|part| &*part.name)),
         )?;
+        same(
+            "kinds of link",
+            contents.links.iter().map(String::as_str),
+            link_signatures(&model).iter().map(String::as_str),
+        )?;
         let size = (grid.shape.rows(), grid.shape.cols());
         let layout = settings.layout(Some(size))?;
         (layout.shape == grid.shape).ok_or_else(|| Error::invalid("its grid is not of the model's kind"))?;
         let events = Event::rehearsed(contents.events.iter().cloned(), &settings, size)?;
         self.check_memory(grid.shape, grid.actors())?;
         let impossible = |why| Error::Invalid(format!("it holds no possible world: {why}"));
-        grid.check(model.0.species.len()).map_err(String::from).map_err(impossible)?;
+        grid.check(model.0.species.len(), model.0.links.len()).map_err(String::from).map_err(impossible)?;
         let actors = self.access.load(grid, &state.components).map_err(impossible)?;
         let (rest, of_entities) = (
             self.load_state(grid, state).map_err(impossible)?,
@@ -196,6 +204,15 @@ impl AnySimulation {
             Some(world.components().get_name(*stranger)?.to_string())
         })
     }
+}
+
+fn link_signatures(model: &AnyModel) -> Vec<String> {
+    model
+        .0
+        .links
+        .iter()
+        .map(|&(name, is_directed)| format!("{}{name}", if is_directed { "directed " } else { "" }))
+        .collect()
 }
 
 /// Refuses a snapshot that was taken when the model had other state.

@@ -1,8 +1,8 @@
 //! A read-only look at a world, for metrics, endings and summaries.
 
-use super::runner::UNREGISTERED;
+use super::{Distribution, runner::UNREGISTERED};
 use bevy_ecs::{component::Component, resource::Resource, world::World};
-use floe_components::{Actor, Grid, Layer};
+use floe_components::{Actor, Grid, Group, Layer, host::Column};
 use std::{any::type_name, marker::PhantomData, ops::Deref};
 
 /// A world between two ticks. It reads as the [`Grid`], and nothing done through it can change the run.
@@ -45,6 +45,32 @@ impl<'a, M: Resource> View<'a, M> {
                 type_name::<T>()
             )
         })
+    }
+
+    /// One component of each of [`Grid::actors`].
+    pub fn values<T: Component>(&self, group: impl Into<Group>) -> impl Iterator<Item = &'a T> {
+        let (group, column) = (group.into(), Column::of(self.world, self.grid));
+        let one_by_one = column.is_none().then(|| self.grid.actors(group).map(|actor| self.get(actor)));
+        column.into_iter().flat_map(move |column| column.values(group)).chain(one_by_one.into_iter().flatten())
+    }
+
+    /// How many of a species or group have a component that passes a test.
+    #[inline]
+    pub fn count_where<T: Component>(&self, group: impl Into<Group>, test: impl Fn(&T) -> bool) -> u32 {
+        match Column::of(self.world, self.grid) {
+            Some(column) => column.count(group.into(), test),
+            None => self.values(group).filter(|value| test(value)).count() as u32,
+        }
+    }
+
+    /// A number from a component of each of a species or group, for its mean, quantiles, Gini or histogram.
+    #[inline]
+    pub fn distribution<T: Component, N: Measure>(
+        &self,
+        group: impl Into<Group>,
+        number: impl Fn(&T) -> N,
+    ) -> Distribution {
+        self.values(group).map(|value| number(value).real()).collect()
     }
 
     /// The Bevy world, for anything else.

@@ -46,6 +46,7 @@ impl Plan {
         if start.save.is_some() {
             world.insert("save".into(), start.fingerprint()?.into());
         }
+        world.extend(model.0.revision.clone().map(|revision| ("rules".into(), revision.into())));
         let described = model.0.metrics.iter().enumerate().map(|(place, metric)| Described {
             about: metric.about.into(),
             is_yes_or_no: metric.is_yes_or_no,
@@ -134,7 +135,7 @@ pub(super) fn run_one(
             simulation.try_step()?;
         }
     });
-    catch_unwind(run).unwrap_or_else(|panic| {
+    catch_unwind(|| crate::error::run_rules(run)?).unwrap_or_else(|panic| {
         let sets: String = label().split_terminator(' ').map(|set| format!(" --set {set}")).collect();
         Err(Error::Failed(format!(
             "the run with --seed {seed}{sets} panicked: {}",

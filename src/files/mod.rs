@@ -34,7 +34,8 @@ pub(crate) enum Kind {
     Recording,
 }
 
-const VERSION: u32 = 1;
+/// Version 2 only adds to version 1.
+const VERSION: u32 = 2;
 
 impl Kind {
     fn signature(self) -> &'static [u8; 8] {
@@ -89,7 +90,7 @@ impl Kind {
             }
             (None, _) => Err(Fault::Other(format!("it is not a {}", self.name()))),
             (_, None) => Err(Fault::CutShort),
-            (_, Some(VERSION)) => Ok(()),
+            (_, Some(1..=VERSION)) => Ok(()),
             (_, Some(0)) => Err(Fault::Altered),
             (_, Some(version)) => Err(Fault::Other(format!(
                 "it is in a newer format, version {version}, and this release reads up to version {VERSION}"

@@ -1,7 +1,12 @@
 //! What happened in a run, frame by frame. Playing it back needs no model.
 
 use super::{Fault, Kind, changes, read_record, write_record};
-use crate::{AnySimulation, Error, Frame, Outcome, Result, Shape, engine::Legend, outputs::Observer, trace::Trace};
+use crate::{
+    AnySimulation, Error, Frame, Outcome, Result, Shape,
+    engine::{Dot, Figure, Histogram, Legend},
+    outputs::Observer,
+    trace::Trace,
+};
 use floe_components::memory::Memory;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -30,6 +35,11 @@ enum Record {
     Key(u64, Shape),
     /// The tick, the metrics, the counts, whether the picture is emptied first, and the changes to its marks and its shades.
     Frame(u64, Vec<f64>, Vec<u32>, bool, ByteBuf, ByteBuf),
+    /// These four replace a part of the figure for the frames that follow, up to the next key.
+    Dots(Vec<Dot>),
+    DotMarks(ByteBuf),
+    Links(Vec<[u32; 2]>),
+    Histograms(Vec<Histogram>),
     /// The outcome.
     End(String),
 }
@@ -70,6 +80,15 @@ impl Observer for Recorder {
         if last.is_none() {
             write_record(&mut self.output, &Record::Key(frame.seed, frame.shape))?;
         }
+        let (blank, now) = (Figure::default(), &frame.figure);
+        let before = last.as_ref().map_or(&blank, |last| &last.figure);
+        let parts = [
+            (now.dots != before.dots).then(|| Record::Dots(now.dots.clone())),
+            (now.marks != before.marks).then(|| Record::DotMarks(now.marks.clone().into())),
+            (now.links != before.links).then(|| Record::Links(now.links.clone())),
+            (now.histograms != before.histograms).then(|| Record::Histograms(now.histograms.clone())),
+        ];
+        parts.iter().flatten().try_for_each(|part| write_record(&mut self.output, part))?;
         let afresh = [&frame.marks, &frame.shades].map(|cells| changes::between(std::iter::repeat(0), cells));
         let onward =
             last.map(|last| [changes::between(last.marks, &frame.marks), changes::between(last.shades, &frame.shades)]);
@@ -169,8 +188,8 @@ impl Recording {
             return Err(impossible());
         }
         let (legend, shape) = (Arc::new(legend), Shape::new(0, 0));
-        let frame =
-            Frame { legend, shape, seed: 0, tick: 0, metrics: vec![], counts: vec![], marks: vec![], shades: vec![] };
+        let (metrics, counts, marks, shades, figure) = Default::default();
+        let frame = Frame { legend, shape, seed: 0, tick: 0, metrics, counts, marks, shades, figure };
         let (path, keys, trace) = (path.into(), vec![], Trace::default());
         let mut this = Self { path, input, keys, passed: 0, model, frame, frames: 0, trace, outcome: None };
         while this.outcome.is_none() {
@@ -181,6 +200,7 @@ impl Recording {
                     this.trace.note(this.frames, this.frame.tick, this.frame.metrics.iter().copied());
                     this.frames += 1;
                 }
+                Ok(Taken::Part) => {}
                 Ok(Taken::End(outcome)) => this.outcome = Some(outcome),
                 Err(Fault::CutShort) => break,
                 Err(fault) => return Err(fault),
@@ -230,10 +250,12 @@ impl Recording {
                 }
                 (frame.seed, frame.shape, frame.marks) = (seed, shape, vec![0; shape.area() as usize]);
                 frame.shades = vec![0; if legend.tints.is_empty() { 0 } else { frame.marks.len() }];
+                frame.figure = Figure::default();
                 Ok(Taken::Key)
             }
             Record::Frame(_, metrics, counts, ..)
                 if frame.marks.is_empty()
+                    || !frame.figure.is_sound(frame.shape, legend.marks.len())
                     || (metrics.len(), counts.len()) != (legend.metrics.len(), legend.marks.len()) =>
             {
                 Err(impossible())
@@ -249,6 +271,10 @@ impl Recording {
                     .map(|()| Taken::Frame)
                     .ok_or_else(impossible)
             }
+            Record::Dots(dots) => Ok((frame.figure.dots = dots, Taken::Part).1),
+            Record::DotMarks(marks) => Ok((frame.figure.marks = marks.into_vec(), Taken::Part).1),
+            Record::Links(links) => Ok((frame.figure.links = links, Taken::Part).1),
+            Record::Histograms(all) => Ok((frame.figure.histograms = all, Taken::Part).1),
             Record::End(outcome) => Ok(Taken::End(outcome)),
         }
     }
@@ -265,6 +291,7 @@ impl Recording {
 
 enum Taken {
     Key,
+    Part,
     Frame,
     End(String),
 }

@@ -15,7 +15,7 @@ use std::{
     num::NonZeroU64,
     path::{Path, PathBuf},
 };
-use tables::{Table, TableFile};
+use tables::{LayerFile, Table, TableFile};
 
 /// The files to write of a run, as the flags of `floe run` name them. After a save, a table or a recording that leads
 /// up to it is continued.
@@ -31,6 +31,10 @@ pub struct OutputFiles {
     pub series: Option<PathBuf>,
     /// The living actors at the end, or as often as `every` says, as CSV.
     pub actors: Option<PathBuf>,
+    /// The links, likewise.
+    pub links: Option<PathBuf>,
+    /// Layers by name as they are at the end, as CSV that a scenario reads back.
+    pub layers: Vec<(String, PathBuf)>,
     /// Writes only every Nth tick to the tables, and the last.
     pub every: Option<NonZeroU64>,
     /// A chart of the metrics, as SVG.
@@ -47,7 +51,9 @@ pub(crate) trait Observer: Send {
     fn flush(&mut self) -> io::Result<()>;
 
     /// Writes whatever is still held back.
-    fn finish(&mut self, simulation: &AnySimulation, outcome: Outcome) -> io::Result<()>;
+    fn finish(&mut self, _: &AnySimulation, _: Outcome) -> io::Result<()> {
+        self.flush()
+    }
 }
 
 #[derive(Default)]
@@ -85,8 +91,13 @@ impl Stream {
 impl Outputs {
     /// Checks every output, and only then changes any.
     pub fn open(files: &OutputFiles, start: &Start, simulation: &AnySimulation) -> Result<Self> {
-        if files.every.is_some() && files.series.is_none() && files.actors.is_none() {
+        if files.every.is_some() && files.series.is_none() && files.actors.is_none() && files.links.is_none() {
             return Err(Error::invalid("--every thins a table: give --series or --actors too"));
+        } else if files.links.is_some() && start.model().0.links.is_empty() {
+            return Err(Error::Invalid(format!(
+                "--links has nothing to write: `{}` has no links",
+                start.model().name()
+            )));
         }
         let (mut targets, always) = (Targets::apart_from(start.inputs()), Some(NonZeroU64::MIN));
         files.save.iter().try_for_each(|path| targets.reserve_save(path))?;
@@ -96,6 +107,11 @@ impl Outputs {
             path.clone().map(|path| targets.open(output, &path).map(|file| (file, path))).transpose()
         };
         let (series, actors) = (open(Output::Series, &files.series)?, open(Output::Actors, &files.actors)?);
+        let (links, mut layers) = (open(Output::Links, &files.links)?, Vec::new());
+        for (name, path) in &files.layers {
+            let name = start.model().0.layers[crate::text::find("layer", name, start.model().layers())?].name();
+            layers.extend(open(Output::Layer, &Some(path.clone()))?.map(|opened| (name, opened)));
+        }
         #[cfg(feature = "experiments")]
         let plot = open(Output::Plot, &files.plot)?;
         let record = open(Output::Recording, &files.record)?;
@@ -110,6 +126,7 @@ impl Outputs {
         let tables = [
             (series, Table::Series, Output::Series, files.every.or(always)),
             (actors, Table::Actors, Output::Actors, files.every),
+            (links, Table::Links, Output::Links, files.every),
         ];
         let mut begun = Vec::new();
         for (opened, table, output, every) in tables {
@@ -133,6 +150,9 @@ impl Outputs {
             }
             streams.push(Stream::new(file, &path, every));
         }
+        streams.extend(
+            layers.into_iter().map(|(name, (file, path))| Stream::new(LayerFile(name, Writer::new(file)), &path, None)),
+        );
         #[cfg(feature = "experiments")]
         streams
             .extend(plot.map(|(file, path)| Stream::new(crate::pictures::Plot::new(file, simulation), &path, always)));
@@ -169,7 +189,7 @@ impl Outputs {
 
     /// Writes the last of everything, whatever became of the run and of the other files, and passes on the first error.
     pub fn finish(mut self, simulation: &AnySimulation, ran: Result<Outcome>) -> Result<Outcome> {
-        if matches!(ran, Err(Error::Memory(_))) {
+        if matches!(ran, Err(Error::Memory(_) | Error::Rule(_))) {
             // The world may be in mid-tick, so the files keep what came before it.
             return ran;
         }

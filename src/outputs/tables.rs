@@ -1,8 +1,9 @@
-//! The tables of one run: its metrics over time, and its actors.
+//! The tables of one run: its metrics over time, its actors, its links and its layers.
 
 use super::Observer;
 use crate::{
-    AnySimulation, Error, Group, Outcome, Result,
+    AnySimulation, Error, Group, Result,
+    scenario::WRITTEN_LAYER,
     table::{self, Reader, Writer},
 };
 use std::{
@@ -17,41 +18,62 @@ pub(super) enum Table {
     Series,
     /// A row for each living actor.
     Actors,
+    /// A row for each link.
+    Links,
 }
 
-const ACTOR_COLUMNS: [&str; 5] = ["tick", "id", "species", "row", "col"];
+const ACTOR_COLUMNS: [&str; 3] = ["tick", "id", "species"];
+const LINK_COLUMNS: [&str; 5] = ["tick", "kind", "from", "to", "weight"];
 
 impl Table {
     /// The kind of a table that begins with these bytes.
     pub fn of(start: &[u8]) -> Option<Self> {
         let header = csv::ReaderBuilder::new().from_reader(start).byte_headers().ok()?.clone();
-        let is_of_actors = header.iter().take(ACTOR_COLUMNS.len()).eq(ACTOR_COLUMNS.map(str::as_bytes));
-        (header.get(0)? == b"tick").then_some(if is_of_actors { Self::Actors } else { Self::Series })
+        let begins_with =
+            |columns: &[&str]| header.iter().take(columns.len()).eq(columns.iter().map(|name| name.as_bytes()));
+        let kinds = [(&ACTOR_COLUMNS[..], Self::Actors), (&LINK_COLUMNS, Self::Links), (&["tick"], Self::Series)];
+        kinds.into_iter().find(|(columns, _)| begins_with(columns)).map(|(_, kind)| kind)
     }
 
     pub fn write_header(self, table: &mut Writer<impl Write>, simulation: &AnySimulation) -> io::Result<()> {
         match self {
             Self::Series => table.header(["tick"].into_iter().chain(simulation.model().metrics())),
             Self::Actors => {
-                table.header(ACTOR_COLUMNS.into_iter().chain(simulation.model().0.fields.iter().map(String::as_str)))
+                let cell = ["row", "col"].into_iter().filter(|_| !simulation.grid().shape().is_spaceless());
+                let own = ACTOR_COLUMNS.into_iter().chain(cell).chain(simulation.pose_names());
+                table.header(own.map(|name| name as &str).chain(simulation.model().fields()))
             }
+            Self::Links => table.header(LINK_COLUMNS),
         }
     }
 
     fn write_rows(self, table: &mut Writer<impl Write>, simulation: &AnySimulation) -> io::Result<()> {
-        if self == Self::Series {
-            return table.whole(simulation.tick()).and_then(|()| table.end_with(simulation.metrics()));
+        let (grid, model) = (simulation.grid(), simulation.model());
+        match self {
+            Self::Series => table.whole(grid.tick()).and_then(|()| table.end_with(simulation.metrics())),
+            Self::Actors => grid.actors(Group::ALL).try_for_each(|actor| {
+                table.whole(grid.tick())?;
+                table.whole(grid.id(actor).number())?;
+                table.text(model.species_name(grid.species(actor)))?;
+                if !grid.shape().is_spaceless() {
+                    table.whole(grid.cell(actor).row() as u64)?;
+                    table.whole(grid.cell(actor).col() as u64)?;
+                }
+                if grid.shape().is_continuous() {
+                    simulation.pose(actor).try_for_each(|(_, number)| table.number(number))?;
+                }
+                simulation.fields(actor).values().try_for_each(|value| table.value(value))?;
+                table.end_row()
+            }),
+            Self::Links => model.link_kinds().try_for_each(|kind| {
+                grid.links(kind).try_for_each(|(from, to, weight)| {
+                    table.whole(grid.tick())?;
+                    table.text(model.link_name(kind))?;
+                    [from, to].into_iter().try_for_each(|end| table.whole(grid.id(end).number()))?;
+                    table.end_with([weight])
+                })
+            }),
         }
-        let grid = simulation.grid();
-        grid.actors(Group::ALL).try_for_each(|actor| {
-            table.whole(grid.tick())?;
-            table.whole(grid.id(actor).number())?;
-            table.text(simulation.model().species_name(grid.species(actor)))?;
-            table.whole(grid.cell(actor).row() as u64)?;
-            table.whole(grid.cell(actor).col() as u64)?;
-            simulation.fields(actor).values().try_for_each(|value| table.value(value))?;
-            table.end_row()
-        })
     }
 
     /// The bytes of a table that hold the ticks before a save, or 0 if it has none. It is refused unless it leads up to
@@ -101,8 +123,20 @@ impl<W: Write + Send> Observer for TableFile<W> {
     fn flush(&mut self) -> io::Result<()> {
         self.1.flush()
     }
+}
 
-    fn finish(&mut self, _: &AnySimulation, _: Outcome) -> io::Result<()> {
-        self.flush()
+/// One layer as it is at the end, a row of numbers for each row of cells.
+pub(super) struct LayerFile<W: Write>(pub &'static str, pub Writer<W>);
+
+impl<W: Write + Send> Observer for LayerFile<W> {
+    fn note(&mut self, simulation: &AnySimulation) -> io::Result<()> {
+        let (Self(name, table), shape) = (self, simulation.grid().shape());
+        table.header([format!("{WRITTEN_LAYER} {name} at tick {}", simulation.tick())])?;
+        let mut numbers = simulation.layer(name).map_err(io::Error::other)?;
+        (0..shape.rows()).try_for_each(|_| table.end_with(numbers.by_ref().take(shape.cols() as usize)))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.1.flush()
     }
 }

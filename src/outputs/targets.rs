@@ -20,17 +20,28 @@ pub(crate) enum Output {
     Recording,
     Series,
     Actors,
+    Links,
+    Layer,
     Plot,
     Animation,
 }
 
 impl Output {
     fn flag(self) -> &'static str {
-        ["--save", "--record", "--series", "--actors", "--plot", "--gif"][self as usize]
+        ["--save", "--record", "--series", "--actors", "--links", "--layer", "--plot", "--gif"][self as usize]
     }
 
     fn name(self) -> &'static str {
-        ["a save", "a recording", "a series", "a table of actors", "a chart", "an animation"][self as usize]
+        [
+            "a save",
+            "a recording",
+            "a series",
+            "a table of actors",
+            "a table of links",
+            "a layer",
+            "a chart",
+            "an animation",
+        ][self as usize]
     }
 
     fn of(start: &[u8]) -> Option<Self> {
@@ -39,6 +50,8 @@ impl Output {
             (Some(Kind::Recording), _) => Some(Self::Recording),
             (_, Some(Table::Series)) => Some(Self::Series),
             (_, Some(Table::Actors)) => Some(Self::Actors),
+            (_, Some(Table::Links)) => Some(Self::Links),
+            _ if start.starts_with(crate::scenario::WRITTEN_LAYER.as_bytes()) => Some(Self::Layer),
             _ if start.starts_with(b"<svg width=") => Some(Self::Plot),
             _ => start.starts_with(b"GIF89a").then_some(Self::Animation),
         }
@@ -136,7 +149,7 @@ impl Targets {
         self.created.clear();
         for (file, path, output, bytes) in &mut self.opened {
             let cut = match output {
-                Output::Series | Output::Actors => table::cut_after(file, path, *bytes),
+                Output::Series | Output::Actors | Output::Links => table::cut_after(file, path, *bytes),
                 _ => file.set_len(*bytes).and_then(|()| std::io::Seek::seek(file, std::io::SeekFrom::End(0))).map(drop),
             };
             cut.map_err(Error::writing(path))?;

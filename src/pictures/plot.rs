@@ -52,6 +52,17 @@ impl<W: Write + Send> Observer for Plot<W> {
             let title = metric.about.trim_end_matches('.').into();
             Chart { title, across: across.clone(), up: metric.name.into(), lines: vec![line], ..Chart::default() }
         });
+        let histograms = simulation.histograms().into_iter().map(|histogram| {
+            let shift = if histogram.is_whole { 0.5 } else { 0.0 };
+            let corner = |bin: usize, count: u32| Point { x: histogram.edge(bin) - shift, y: count.into(), band: None };
+            let bars = histogram.counts.iter().enumerate().flat_map(|(bin, &count)| {
+                [corner(bin, 0), corner(bin, count), corner(bin + 1, count), corner(bin + 1, 0)]
+            });
+            let lines = vec![Line { name: histogram.name.clone(), colour: crate::Colour::Sky, points: bars.collect() }];
+            let title = format!("Actors by {}, at tick {}", histogram.name, simulation.tick());
+            Chart { title, across: histogram.name, up: "actors".into(), lines, ..Chart::default() }
+        });
+        let charts = charts.chain(histograms);
         let title = format!("{}, seed {}: {outcome}", self.model.name(), self.seed);
         self.output.write_all(Chart::stacked(&title, &charts.collect::<Vec<_>>()).as_bytes())
     }

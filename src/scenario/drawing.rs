@@ -1,15 +1,17 @@
-//! What a scenario puts into a world before its first tick: the map, the listed actors and the layers.
+//! What a scenario puts into a world before its first tick: the map, the listed actors, the links and the layers.
 
 use super::{
     document::{Node, Place},
     keys::{self, File},
     landscape::Landscape,
     map::Map,
+    names::Names,
+    network::Network,
 };
 use crate::{
-    ActorId, AnyModel, AnySimulation, Cell, Error, Fields, Grid, Result, Settings, Species,
-    engine::{Layout, Meaning, Newcomer},
-    error::within_memory,
+    ActorId, AnyModel, AnySimulation, Cell, Error, Fields, Grid, Result, Settings, Shape, Species, Vector,
+    engine::{Given, Layout, Meaning, Newcomer},
+    error::run_rules,
     text,
 };
 use serde_json::Value;
@@ -23,29 +25,33 @@ pub(crate) struct Drawing {
     newcomers: Vec<Newcomer>,
     /// For the newcomers that an entry describes, where it is written.
     described: BTreeMap<usize, Place>,
-    /// How many actors the newcomers come to.
+    /// How many actors the newcomers and the nodes come to.
     pub(super) actors: u64,
-    /// Each name, and its place among those actors.
-    pub names: Vec<(String, usize)>,
+    pub names: Names,
+    /// Its nodes come after the newcomers.
+    pub(super) network: Network,
 }
 
 impl Drawing {
-    /// `size` is that of the grid where nothing is drawn.
-    pub(super) fn read(file: &File<Node>, model: &AnyModel, size: Option<(u32, u32)>) -> Result<Self> {
-        let File { map, actors, layers, .. } = *file;
+    /// `size` is that of the grid where nothing is drawn, and `kind` a shape of the model's kind.
+    pub(super) fn read(file: &File<Node>, model: &AnyModel, size: Option<(u32, u32)>, kind: Shape) -> Result<Self> {
+        let File { map, actors, links, layers, .. } = *file;
+        if let Some(map) = map.filter(|_| kind.is_spaceless()) {
+            return Err(map.place().fault("this world has no space to map: list its actors in `[[actors]]`"));
+        }
         let map = map.map(|map| Map::read(map, &model.0.legend)).transpose()?;
         let mut newcomers = Vec::new();
         for (cell, &mark) in map.iter().flat_map(|map| map.shape.cells().zip(&map.marks)) {
             let meaning = model.0.legend.marks[usize::from(mark)].meaning;
             if let Meaning::Actor(number) | Meaning::Remains(number) = meaning {
                 let is_alive = meaning == Meaning::Actor(number);
-                newcomers.push(Newcomer {
-                    species: Species::new(number.into()),
-                    cell,
-                    count: 1,
-                    is_alive,
-                    fields: None,
-                });
+                newcomers.push(Newcomer { is_alive, ..Newcomer::plain(Species::new(number.into()), Some(cell), 1) });
+            } else if let (Meaning::Look(species), Some(map)) = (meaning, &map) {
+                let (look, own) = (&model.0.legend.marks[usize::from(mark)], model.0.species[usize::from(species)]);
+                return Err(map.place_of(cell).fault(format!(
+                    "`{}` only shows that a {own} is {}: draw a {own}, and give its fields in `[[actors]]`",
+                    look.glyph, look.name
+                )));
             }
         }
         let (drawn, layers) =
@@ -56,16 +62,31 @@ impl Drawing {
             .into_iter()
             .try_for_each(|size| drawing.layers.iter().try_for_each(|layer| layer.expect_size(size)))?;
         for entry in actors.map(Node::items).transpose()?.into_iter().flatten() {
-            drawing.describe(entry, drawn, model)?;
+            drawing.describe(entry, drawn, model, kind)?;
         }
+        drawing.network = Network::read(links, model, &mut drawing.names, &mut drawing.actors)?;
         Ok(drawing)
     }
 
-    fn describe(&mut self, entry: Node, drawn: usize, model: &AnyModel) -> Result<()> {
-        let (keys, fields) = keys::Actor::read_with(entry, model.0.fields.iter().map(String::as_str))?;
-        let (species, at) =
-            keys.species.zip(keys.at).ok_or_else(|| entry.place().fault("an actor needs `species` and `at`"))?;
-        let (species, cell) = (species.blame(model.species(species.text()?))?, at.cell()?);
+    fn describe(&mut self, entry: Node, drawn: usize, model: &AnyModel, kind: Shape) -> Result<()> {
+        let pose_names = || model.pose_names().filter(|_| kind.is_continuous());
+        let (keys, fields) =
+            keys::Actor::read_with(entry, model.fields().chain(pose_names().map(|name| name as &str)))?;
+        let (pose, fields): (Vec<_>, Vec<_>) =
+            fields.into_iter().partition(|(name, _)| pose_names().any(|own| own == *name));
+        let number = |key: &str| pose.iter().find(|(name, _)| *name == key).map(|(_, node)| node.number()).transpose();
+        let (x, y, heading, cell) =
+            (number("x")?, number("y")?, number("heading")?, keys.at.map(Node::cell).transpose()?);
+        let point = x.zip(y).map(Vector::from);
+        let has_a_place = cell.is_some() != point.is_some() && x.is_some() == y.is_some() || kind.is_spaceless();
+        let species = keys.species.filter(|_| has_a_place).ok_or_else(|| {
+            entry.place().fault(match kind.is_continuous() {
+                true => "an actor needs `species`, and either `x` and `y` or `at`",
+                false if kind.is_spaceless() => "an actor needs `species`",
+                false => "an actor needs `species` and `at`",
+            })
+        })?;
+        let species = species.blame(model.species(species.text()?))?;
         let name = keys.name.map(Node::text).transpose()?;
         let count = keys
             .count
@@ -78,28 +99,38 @@ impl Drawing {
             on_the_map.filter(|place| self.newcomers[*place].species == species && !self.described.contains_key(place));
         let (fields, added) = (Some(Arc::new(fields)), self.newcomers.len());
         if let Some(place) = on_the_map {
-            self.newcomers[place].fields = fields.clone();
+            (self.newcomers[place].fields, self.newcomers[place].heading) = (fields.clone(), heading);
         }
-        if let Some(name) = name {
-            if count > 1 || self.names.iter().any(|(other, _)| text::fold(other) == text::fold(name)) {
-                return Err(entry.place().fault(format!("more than one actor is named `{}`", text::shortened(name))));
-            }
-            self.names.push((name.into(), on_the_map.unwrap_or(self.actors as usize)));
+        if let Some(name) = name
+            && (count > 1 || !self.names.add_listed(name, on_the_map.unwrap_or(self.actors as usize)))
+        {
+            return Err(entry.place().fault(format!("more than one actor is named `{}`", text::shortened(name))));
         }
         let more = count - u32::from(on_the_map.is_some());
         self.described
             .extend(on_the_map.into_iter().chain((more > 0).then_some(added)).map(|place| (place, entry.place())));
-        self.newcomers.extend((more > 0).then_some(Newcomer { species, cell, count: more, is_alive: true, fields }));
+        self.newcomers.extend((more > 0).then_some(Newcomer {
+            point,
+            heading,
+            fields,
+            ..Newcomer::plain(species, cell, more)
+        }));
         self.actors += u64::from(more);
         Ok(())
     }
 
     pub fn count(&self, species: Species) -> u64 {
-        self.newcomers
+        let all = self
+            .newcomers
             .iter()
-            .filter(|newcomer| newcomer.species == species)
-            .map(|newcomer| u64::from(newcomer.count))
-            .sum()
+            .map(|newcomer| (newcomer.species, newcomer.count))
+            .chain(self.network.nodes.iter().copied());
+        all.filter(|(own, _)| *own == species).map(|(_, count)| u64::from(count)).sum()
+    }
+
+    /// What replaces the model's starting population, if anything does.
+    pub fn population(&self) -> Option<&'static str> {
+        self.map.as_ref().map(|_| "map").or((!self.network.nodes.is_empty()).then_some("network"))
     }
 
     /// The size that the map or a layer gives the grid.
@@ -109,7 +140,7 @@ impl Drawing {
 
     /// The layout that these parameters have here, with all the actors that the run starts with.
     pub fn layout(&self, settings: &Settings) -> Result<Layout> {
-        let layout = match (&self.map, self.size()) {
+        let layout = match (self.population(), self.size()) {
             (Some(_), size) => Layout { actors: 0, ..settings.layout(size)? },
             (None, size) => settings.populated_layout_at(size)?,
         };
@@ -117,7 +148,7 @@ impl Drawing {
     }
 
     pub fn is_blank(&self) -> bool {
-        self.map.is_none() && self.newcomers.is_empty() && self.layers.is_empty()
+        self.map.is_none() && self.newcomers.is_empty() && self.layers.is_empty() && self.network.kinds.is_empty()
     }
 
     /// Starts a run at tick 0, and returns the actors that the scenario drew or listed.
@@ -129,12 +160,20 @@ impl Drawing {
         self.fill_layers(simulation, settings.model())?;
         let mut actors = Vec::new();
         if !self.newcomers.is_empty() {
-            let placed = within_memory(|| simulation.edit(|access, world| access.place(world, &self.newcomers)))?;
+            let placed = run_rules(|| simulation.edit(|access, world| access.place(world, &self.newcomers)))?;
             actors = placed.map_err(|(newcomer, error)| self.blame(newcomer, error))?;
         }
-        if self.map.is_none() {
-            simulation.populate(layout)?;
+        if !self.network.kinds.is_empty() {
+            let nodes = Vec::from_iter(
+                self.network.nodes.iter().map(|&(species, count)| Newcomer::plain(species, None, count)),
+            );
+            actors.extend(
+                run_rules(|| simulation.edit(|access, world| access.place(world, &nodes)))?
+                    .map_err(|(_, error)| error)?,
+            );
+            run_rules(|| self.network.make(&mut simulation.world_mut().resource_mut(), &actors))?;
         }
+        simulation.set_up(layout, Given { population: self.population().is_some(), links: &self.network.kinds })?;
         Ok(actors)
     }
 
@@ -163,25 +202,38 @@ impl Drawing {
     fn blame(&self, newcomer: usize, error: Error) -> Error {
         let Newcomer { cell, fields, .. } = &self.newcomers[newcomer];
         let entry = self.described.range(..=newcomer).next_back().filter(|_| fields.is_some());
-        match (entry, &self.map) {
+        match (entry, self.map.as_ref().zip(*cell)) {
             (Some((_, place)), _) => place.blame(error),
-            (None, Some(map)) => map.place_of(*cell).blame(error),
+            (None, Some((map, cell))) => map.place_of(cell).blame(error),
             (None, None) => error,
         }
     }
 
     /// The keys of a scenario file that draw the same. A layer of more than `most_cells` is given by its hash.
     pub(super) fn written(&self, model: &AnyModel, most_cells: usize) -> File<Value> {
-        let actors = self.newcomers.iter().filter_map(|Newcomer { species, cell, count, fields, .. }| {
-            let (species, count) = (Some(model.species_name(*species).into()), (*count > 1).then(|| (*count).into()));
-            let mut entry = serde_json::json!(keys::Actor { species, at: Some(at(*cell)), name: None, count });
-            entry.as_object_mut()?.extend((**fields.as_ref()?).clone());
-            Some(entry)
-        });
+        // Only links need the names.
+        let names = self.names.all.iter().filter(|_| !self.network.kinds.is_empty());
+        let (names, mut next) = (BTreeMap::from_iter(names.map(|(name, place)| (*place, name))), 0);
+        let actors =
+            self.newcomers.iter().filter_map(|Newcomer { species, cell, point, heading, count, fields, .. }| {
+                let name = names.get(&next).map(|name| name.as_str().into());
+                next += *count as usize;
+                let (species, count) =
+                    (Some(model.species_name(*species).into()), (*count > 1).then(|| (*count).into()));
+                let mut entry = serde_json::json!(keys::Actor { species, at: cell.map(at), name, count });
+                let pose =
+                    [("x", point.map(|point| point.x)), ("y", point.map(|point| point.y)), ("heading", *heading)];
+                entry
+                    .as_object_mut()?
+                    .extend(pose.into_iter().filter_map(|(key, number)| Some((key.into(), number?.into()))));
+                entry.as_object_mut()?.extend((**fields.as_ref()?).clone());
+                Some(entry)
+            });
         let layers = self.layers.iter().map(|layer| (model.0.layers[layer.layer].name(), layer.written(most_cells)));
         File {
             map: self.map.as_ref().map(|map| model.0.legend.text(&map.marks, map.shape).into()),
             actors: (!self.described.is_empty()).then(|| actors.collect()),
+            links: self.network.written(most_cells),
             layers: (!self.layers.is_empty()).then(|| layers.collect()),
             ..File::default()
         }

@@ -41,9 +41,11 @@ impl Start {
         let (layers, is_population) =
             (Vec::from_iter(users.map(|layer| layer.name())), model.population_params.contains(&name));
         let is_replaced = layers.iter().all(|layer| replaced.contains(layer))
-            && (!is_population || self.drawing.map.is_some() && self.agrees_with_the_map(name) != Some(true));
+            && (!is_population || self.drawing.population().is_some() && self.agrees_with_the_map(name) != Some(true));
         let why = match layers.first() {
-            _ if is_replaced && is_population => Some("the map decides who the run starts with".into()),
+            _ if is_replaced && is_population => {
+                self.drawing.population().map(|what| format!("the {what} decides who the run starts with"))
+            }
             Some(layer) if is_replaced => Some(format!("the scenario gives the layer `{layer}`")),
             _ => self.overriding_event(name)?,
         };

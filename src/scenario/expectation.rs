@@ -1,7 +1,9 @@
 //! What a script expects of a world, and how the world differs from it.
 
 use super::{document::Node, drawing::at, keys::Range, landscape::Landscape, map::Map};
-use crate::{ActorId, AnyModel, AnySimulation, Fields, Frame, Limits, Outcome, Result, text};
+use crate::{
+    ActorId, AnyModel, AnySimulation, Fields, Frame, Limits, LinkKind, Outcome, Result, engine::Meaning, text,
+};
 use serde_json::Value;
 use std::fmt;
 
@@ -51,6 +53,10 @@ impl Wanted {
             (Self::Exactly(Value::String(wanted)), _) => {
                 value.as_str().is_some_and(|found| text::fold(found) == text::fold(wanted))
             }
+            (Self::Exactly(Value::Array(wanted)), _) => value.as_array().is_some_and(|found| {
+                found.len() == wanted.len()
+                    && wanted.iter().zip(found).all(|(wanted, found)| Self::Exactly(wanted.clone()).admits(found))
+            }),
             (Self::Exactly(wanted), _) => wanted == value,
         }
     }
@@ -61,9 +67,12 @@ impl Wanted {
     }
 }
 
-/// Whole numbers are exact. Any other may be off by what an `f32` loses of a decimal.
+/// Whole numbers are exact. Any other may be off by what an `f32` loses of a decimal, and 0 by what a right
+/// angle does.
 fn is_close(wanted: f64, found: f64) -> bool {
-    wanted == found || found.fract() != 0.0 && (wanted - found).abs() <= 1e-7 * wanted.abs()
+    wanted == found
+        || found.fract() != 0.0
+            && (wanted - found).abs() <= (1e-7 * wanted.abs()).max(if wanted == 0.0 { 1e-12 } else { 0.0 })
 }
 
 impl fmt::Display for Wanted {
@@ -104,6 +113,7 @@ pub(super) enum Expectation {
         count: Option<Wanted>,
         fields: Vec<(String, Wanted)>,
     },
+    Link(WantedLink),
     Map(Map),
     Layer(Landscape),
 }
@@ -120,6 +130,7 @@ impl Expectation {
             Self::Actor { named, count, fields } => {
                 actors_miss(simulation, cast, named.as_ref(), count.as_ref(), fields)
             }
+            Self::Link(wanted) => wanted.miss(simulation, cast),
             Self::Map(map) => maps_side_by_side(map, &simulation.frame()),
             Self::Layer(numbers) => {
                 let layer = &simulation.model().0.layers[numbers.layer];
@@ -132,6 +143,51 @@ impl Expectation {
                 Some(listed(lines)).filter(|lines| !lines.is_empty())
             }
         })
+    }
+}
+
+pub(super) struct WantedLink {
+    pub kind: LinkKind,
+    /// Each a name, with its place among those that the run began with.
+    pub ends: [Option<(String, usize)>; 2],
+    pub weight: Option<Wanted>,
+    pub count: Option<Wanted>,
+}
+
+impl WantedLink {
+    fn miss(&self, simulation: &AnySimulation, cast: &[ActorId]) -> Option<String> {
+        let (grid, model) = (simulation.grid(), simulation.model());
+        let has_ends = |ends: [crate::Actor; 2]| {
+            self.ends
+                .iter()
+                .zip(ends)
+                .all(|(wanted, end)| wanted.as_ref().is_none_or(|(_, place)| cast[*place] == grid.id(end)))
+        };
+        let between = || {
+            grid.links(self.kind)
+                .filter(|&(from, to, _)| has_ends([from, to]) || !model.is_directed(self.kind) && has_ends([to, from]))
+        };
+        let found = between()
+            .filter(|&(.., weight)| self.weight.as_ref().is_none_or(|wanted| wanted.admits(&weight.into())))
+            .count();
+        if self.count.as_ref().map_or(found > 0, |count| count.admits(&found.into())) {
+            return None;
+        }
+        let ends = ["from", "to"]
+            .iter()
+            .zip(&self.ends)
+            .filter_map(|(key, end)| Some(format!(" {key} `{}`", end.as_ref()?.0)));
+        let weight = self.weight.as_ref().map(|weight| format!(" with weight {weight}"));
+        let count = self.count.as_ref().map_or("at least 1".into(), Wanted::to_string);
+        let lines = between().map(|(from, to, weight)| {
+            format!("\n   found: from id {} to id {}, weight {weight}", grid.id(from).number(), grid.id(to).number())
+        });
+        Some(format!(
+            "{} links{}: expected {count}, found {found}{}",
+            model.link_name(self.kind),
+            ends.chain(weight).collect::<String>(),
+            lines.take(8).collect::<String>()
+        ))
     }
 }
 
@@ -160,12 +216,21 @@ fn actors_miss(
         let actor = grid.find(id);
         let cell = actor.map_or(crate::Cell::NOWHERE, |actor| grid.cell(actor));
         let mut all = Fields::from_iter([
-            ("species".into(), simulation.model().species_name(id.species()).into()),
+            (
+                "species".into(),
+                simulation.model().species_name(actor.map_or(id.species(), |actor| grid.species(actor))).into(),
+            ),
             ("at".into(), at(cell)),
             ("alive".into(), actor.is_some_and(|actor| grid.is_alive(actor)).into()),
         ]);
         all.extend(
             floe_components::host::latest_life(grid, id).map(|actor| simulation.fields(actor)).unwrap_or_default(),
+        );
+        all.extend(
+            actor
+                .into_iter()
+                .flat_map(|actor| simulation.pose(actor))
+                .map(|(name, number)| (name.into(), number.into())),
         );
         all.extend([("row".into(), cell.row().into()), ("col".into(), cell.col().into())]);
         all
@@ -203,7 +268,11 @@ fn maps_side_by_side(map: &Map, frame: &Frame) -> Option<String> {
     if (rows, cols) != (shape.rows(), shape.cols()) {
         return Some(format!("map: expected {rows} × {cols} cells, found {} × {}", shape.rows(), shape.cols()));
     }
-    let differs = |index: usize| map.marks[index] != frame.marks[index];
+    // A species' own glyph stands for any of its looks.
+    let stands_for = |wanted: u8, found: Meaning| matches!(frame.legend.marks[usize::from(wanted)].meaning, Meaning::Actor(species) if found.species() == Some(species));
+    let differs = |index: usize| {
+        map.marks[index] != frame.marks[index] && !stands_for(map.marks[index], frame.mark(index).meaning)
+    };
     let (first, cols) = ((0..map.marks.len()).find(|&index| differs(index))?, cols as usize);
     let around = |at: usize, side: usize| {
         let start = at.saturating_sub(10).min(side.saturating_sub(20));

@@ -1,7 +1,7 @@
 //! Making the parameters agree with what a scenario draws.
 
 use super::Start;
-use crate::{Result, Settings};
+use crate::{Result, Settings, Shape};
 
 fn size_of(settings: &Settings) -> Option<(u32, u32)> {
     settings.layout(None).ok().map(|layout| (layout.shape.rows(), layout.shape.cols()))
@@ -12,6 +12,12 @@ impl Start {
     pub(super) fn size(&self) -> Option<(u32, u32)> {
         let saved = self.save.as_ref().map(|(_, snapshot)| (snapshot.shape().rows(), snapshot.shape().cols()));
         saved.or(self.drawing.size()).or_else(|| size_of(&self.settings))
+    }
+
+    /// A shape of the model's kind.
+    pub(super) fn usual_shape(&self) -> Shape {
+        let layout = self.settings.layout(None).or_else(|_| self.model().settings().layout(None));
+        layout.map_or(Shape::new(1, 1), |layout| layout.shape)
     }
 
     /// Sets the parameters that give the size as the map or a layer has it, or says which of those given disagree.

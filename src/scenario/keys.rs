@@ -54,7 +54,7 @@ macro_rules! tables {
 tables! {
     #[derive(JsonSchema)]
     #[schemars(deny_unknown_fields)]
-    #[schemars(extend("dependencies" = { "save": { "properties": { "map": false, "actors": false, "layers": false } } }))]
+    #[schemars(extend("dependencies" = { "save": { "properties": { "map": false, "actors": false, "layers": false, "links": false } } }))]
     struct File {
         /// The model's name.
         model: Option<ModelName>,
@@ -77,6 +77,8 @@ tables! {
         map: Option<Glyphs>,
         /// Actors to describe or to add.
         actors: Option<Vec<Actor>>,
+        /// Links between named actors, or edge lists. They replace the model's own network of their kind.
+        links: Option<Vec<Link>>,
         /// Each layer's numbers. They set the size.
         layers: Option<Layers>,
         /// Changes in mid-run.
@@ -89,12 +91,40 @@ tables! {
     #[schemars(deny_unknown_fields, extend("dependencies" = { "name": { "properties": { "count": { "const": 1 } } } }))]
     struct Actor {
         species: SpeciesName,
-        at: RowAndColumn,
-        /// For `expect_actors` to find it by.
+        at: Option<RowAndColumn>,
+        /// For links and expectations to find it by.
         name: Option<String>,
         /// How many alike are on the cell.
         #[schemars(range(min = 1, max = MOST_ACTORS))]
         count: Option<u32>,
+    }
+
+    #[derive(JsonSchema)]
+    #[schemars(deny_unknown_fields, extend("oneOf" = [{ "required": ["from", "to"] }, { "required": ["file"] }]))]
+    struct Link {
+        /// It may be left out where the model has only one.
+        kind: Option<LinkName>,
+        /// An actor's name.
+        from: Option<String>,
+        to: Option<String>,
+        weight: Option<f64>,
+        /// An edge list.
+        file: Option<FileName>,
+        /// Each name in the file that is no listed actor's becomes one of these, in place of the starting population.
+        species: Option<SpeciesName>,
+        /// Whether the file's first row names its columns.
+        header: Option<bool>,
+    }
+
+    #[derive(JsonSchema)]
+    #[schemars(deny_unknown_fields)]
+    struct ExpectedLink {
+        kind: Option<LinkName>,
+        from: Option<String>,
+        to: Option<String>,
+        weight: Option<Wanted>,
+        /// How many links must match.
+        count: Option<Wanted>,
     }
 
     #[derive(JsonSchema)]
@@ -144,6 +174,7 @@ tables! {
         /// What must hold of the means over the runs.
         expect_mean: Option<Quantities>,
         expect_actors: Option<Vec<ExpectedActor>>,
+        expect_links: Option<Vec<ExpectedLink>>,
         expect_map: Option<Glyphs>,
         expect_layers: Option<Layers>,
     }
@@ -178,7 +209,7 @@ macro_rules! of_the_model {
     )*};
 }
 
-of_the_model!(ModelName, SpeciesName, Params, LiveParams, Glyphs, Layers, Input, Results, Quantities);
+of_the_model!(ModelName, SpeciesName, LinkName, Params, LiveParams, Glyphs, Layers, Input, Results, Quantities);
 
 #[derive(JsonSchema)]
 #[allow(dead_code)]

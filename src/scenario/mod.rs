@@ -3,12 +3,16 @@
 mod check;
 mod document;
 mod drawing;
+mod edge_list;
 mod effect;
 mod expectation;
 mod fit;
+mod given;
 mod keys;
 mod landscape;
 mod map;
+mod names;
+mod network;
 mod schema;
 mod start;
 mod step;
@@ -16,6 +20,7 @@ mod writing;
 
 pub(crate) use check::Stepped;
 pub use check::{Checked, assert_scenarios, find_scenarios};
+pub(crate) use landscape::WRITTEN_LAYER;
 pub use schema::schema;
 pub use start::Start;
 pub use writing::template;
@@ -78,6 +83,7 @@ impl Scenario {
             params,
             map,
             actors,
+            links,
             layers,
             events,
             steps,
@@ -90,7 +96,7 @@ impl Scenario {
                     .in_file(path, None));
             }
         };
-        let mut start = match (save, map.or(actors).or(layers)) {
+        let mut start = match (save, map.or(actors).or(links).or(layers)) {
             (Some(_), Some(drawn)) => {
                 return Err(drawn.place().fault("a run that goes on from a save cannot be drawn too"));
             }
@@ -112,7 +118,7 @@ impl Scenario {
             let name = param.blame(start.give(param.key, &param.json()?))?;
             Arc::make_mut(&mut start.written_at).push((name, param.place()));
         }
-        start.drawing = Arc::new(Drawing::read(&file, model, start.size())?);
+        start.drawing = Arc::new(Drawing::read(&file, model, start.size(), start.usual_shape())?);
         for event in events.map(Node::items).transpose()?.into_iter().flatten() {
             read_event(event, &mut start)?;
         }

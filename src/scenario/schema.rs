@@ -33,6 +33,14 @@ pub fn schema(model: &AnyModel, needs_name: bool) -> Value {
     for (name, definition) in [
         ("ModelName", json!({ "const": model.name() })),
         ("SpeciesName", if own.species.is_empty() { false.into() } else { json!({ "enum": own.species }) }),
+        (
+            "LinkName",
+            if own.links.is_empty() {
+                false.into()
+            } else {
+                json!({ "enum": Vec::from_iter(own.links.iter().map(|links| links.0)) })
+            },
+        ),
         ("Params", params(false)),
         ("LiveParams", params(true)),
         ("Glyphs", json!({ "type": "string", "pattern": format!("^\\s*[{glyphs}][{glyphs}\\s]*$") })),
@@ -48,6 +56,16 @@ pub fn schema(model: &AnyModel, needs_name: bool) -> Value {
         definitions["ExpectedActor"]["properties"][name] = json!({ "anyOf": [wanted, { "not": { "type": "object" } }, {
             "properties": { "min": false, "max": false }
         }] });
+    }
+    let shape = model.settings().layout(None).map_or(crate::Shape::new(1, 1), |layout| layout.shape);
+    for name in model.pose_names().filter(|_| shape.is_continuous()) {
+        definitions["Actor"]["properties"][name] = json!({ "type": "number" });
+        definitions["ExpectedActor"]["properties"][name] = wanted.clone();
+    }
+    if shape.is_continuous() {
+        definitions["Actor"]["oneOf"] = json!([{ "required": ["at"] }, { "required": ["x", "y"] }]);
+    } else if !shape.is_spaceless() {
+        definitions["Actor"]["required"] = json!(["species", "at"]);
     }
     if needs_name {
         schema["required"] = json!(["model"]);

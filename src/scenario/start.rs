@@ -108,7 +108,8 @@ impl Start {
 
     /// The files that it was read from, a save aside.
     pub(crate) fn inputs(&self) -> impl Iterator<Item = &Path> {
-        self.path.iter().chain(self.drawing.layers.iter().flat_map(|layer| &layer.file)).map(PathBuf::as_path)
+        let layers = self.drawing.layers.iter().flat_map(|layer| &layer.file);
+        self.path.iter().chain(layers).chain(&self.drawing.network.files).map(PathBuf::as_path)
     }
 
     /// Sets a parameter, as [`Settings::set`] does. After a save it must be one that can change in mid-run.

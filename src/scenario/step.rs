@@ -3,10 +3,11 @@
 use super::{
     Start,
     document::{Node, Place},
-    expectation::{Expectation, Quantity, Wanted, outcomes},
-    keys::{self, ExpectedActor},
+    expectation::{Expectation, Quantity, Wanted, WantedLink, outcomes},
+    keys::{self, ExpectedActor, ExpectedLink},
     landscape::Landscape,
     map::Map,
+    network::read_kind,
 };
 use crate::{Result, engine::Input, text};
 
@@ -27,6 +28,7 @@ impl Step {
             expect,
             expect_mean: means,
             expect_actors: actors,
+            expect_links: links,
             expect_map: map,
             expect_layers: layers,
         } = keys::Step::read(step)?;
@@ -46,6 +48,9 @@ impl Step {
         }
         for node in actors.map(Node::items).transpose()?.into_iter().flatten() {
             expectations.push((node.place(), read_actor(node, start)?));
+        }
+        for node in links.map(Node::items).transpose()?.into_iter().flatten() {
+            expectations.push((node.place(), read_link(node, start)?));
         }
         if let Some(node) = map {
             expectations.push((node.place(), Expectation::Map(Map::read(node, &model.0.legend)?)));
@@ -67,12 +72,10 @@ impl Step {
 
 fn read_actor(entry: Node, start: &Start) -> Result<Expectation> {
     let (model, names) = (start.model(), &start.drawing.names);
-    let (keys, own) = ExpectedActor::read_with(entry, model.0.fields.iter().map(String::as_str))?;
-    let find = |node: Node| {
-        Ok(names[node.blame(text::find("actor named", node.text()?, names.iter().map(|(name, _)| name)))?].clone())
-    };
+    let pose = model.pose_names().filter(|_| start.usual_shape().is_continuous());
+    let (keys, own) = ExpectedActor::read_with(entry, model.fields().chain(pose.map(|name| name as &str)))?;
     let (named, count) =
-        (keys.name.map::<Result<_>, _>(find).transpose()?, keys.count.map(Wanted::number).transpose()?);
+        (keys.name.map(|name| names.read(name)).transpose()?, keys.count.map(Wanted::number).transpose()?);
     let mut fields = Vec::new();
     if let Some(node) = keys.species {
         fields.push((
@@ -93,4 +96,15 @@ fn read_actor(entry: Node, start: &Start) -> Result<Expectation> {
         return Err(entry.place().fault("this entry expects nothing of its actor"));
     }
     Ok(Expectation::Actor { named, count, fields })
+}
+
+fn read_link(entry: Node, start: &Start) -> Result<Expectation> {
+    let ExpectedLink { kind, from, to, weight, count } = ExpectedLink::read(entry)?;
+    let named = |name: Option<Node>| name.map(|name| start.drawing.names.read(name)).transpose();
+    Ok(Expectation::Link(WantedLink {
+        kind: read_kind(entry, kind, start.model())?,
+        ends: [named(from)?, named(to)?],
+        weight: weight.map(Wanted::number).transpose()?,
+        count: count.map(Wanted::number).transpose()?,
+    }))
 }

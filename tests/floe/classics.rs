@@ -1,6 +1,9 @@
 //! The standard models against their published figures, each within half a standard deviation.
 
-use crate::{forest_fire::ForestFire, schelling::Schelling, wolf_sheep::WolfSheep};
+use crate::{
+    ants::Colony, epidemic::Epidemic, flocking::Flock, forest_fire::ForestFire, schelling::Schelling, wealth::Wealth,
+    wolf_sheep::WolfSheep,
+};
 use floe::prelude::*;
 
 #[track_caller]
@@ -42,4 +45,40 @@ fn the_fire_crosses_half_the_forests_at_the_percolation_threshold() {
     for (density, crossed) in [(0.55, 0.0), (0.5927, 0.5), (0.64, 1.0)] {
         assert_figures(ForestFire { size: 60, density }, 100, 100_000, &[("crossed", crossed, 0.3)]);
     }
+}
+
+#[test]
+fn birds_flock_as_published() {
+    assert_figures(Flock::default(), 100, 100, &[("order", 0.205, 0.104), ("neighbours", 4.10, 0.51)]);
+    let large = Flock { size: 150, birds: 400, sight: 15.0 };
+    assert_figures(large, 40, 100, &[("order", 0.137, 0.068), ("neighbours", 50.6, 9.2)]);
+}
+
+#[test]
+fn an_epidemic_reaches_as_many_as_theory_says() {
+    assert_figures(Epidemic::default(), 50, 10_000, &[("reached", 0.818, 0.007)]);
+    for (contacts, spread, recovery) in [(10.0, 0.01, 0.2), (6.0, 0.08, 0.25), (4.0, 0.5, 0.5), (20.0, 0.1, 0.4)] {
+        let r: f64 = contacts * spread / (spread + recovery - spread * recovery);
+        let theory = (0..1000).fold(1.0, |z: f64, _| 1.0 - 0.99 * (-r * z).exp());
+        let epidemic = Epidemic { first_cases: 100, contacts, spread, recovery, ..Epidemic::default() };
+        assert_figures(epidemic, 20, 10_000, &[("reached", theory, 0.02)]);
+    }
+}
+
+#[test]
+fn wealth_becomes_as_unequal_as_published() {
+    assert_figures(Wealth::default(), 100, 200, &[("gini", 0.629, 0.011), ("broke", 0.462, 0.011)]);
+}
+
+#[test]
+fn ants_bring_home_more_with_trails_than_without() {
+    let stored = |evaporation| {
+        let run = |seed| {
+            let mut colony = Simulation::new(Colony { evaporation, ..Colony::default() }, seed).unwrap();
+            colony.run(200);
+            colony.metric("stored").unwrap()
+        };
+        (0..5).map(run).sum::<f64>()
+    };
+    assert!(stored(0.08) > 1.3 * stored(1.0), "{} against {}", stored(0.08), stored(1.0));
 }

@@ -16,21 +16,24 @@ fn ants() -> AnyModel {
     let mut builder = ModelBuilder::new("ants", "Ants eat.");
     let size = builder.param(NewParam::new("size", 8).range(1, 100));
     let bite = builder.param(NewParam::new("bite", 0.5).about("What an ant takes.").range(0, 4).live());
-    let (load, caste) = (builder.field::<f64>("load"), builder.choice_field("caste", &["worker", "queen"]));
+    let load = builder.field::<f64>("load");
+    let caste = builder.field_of::<i64>(ANT, "caste", Kind::Choice(vec!["worker".into(), "queen".into()]));
     let declare = move |model: &mut Blueprint<Dynamic>| {
         model.species(ANT, "ant", 'A').starts(|_| 5u32);
-        let (food, _) = model.number_layer("food", |_, _, _| 100.0);
-        model.phases(move |mut nest: Stage<(Values,)>, mut layers: ResMut<Layers>, rules: Res<Dynamic>| {
-            nest.each(ANT, Order::Shuffled, |nest, ant| {
-                if nest.get::<Values>(ant).get(caste) == 0 {
-                    layers[food][nest.cell(ant)] -= rules.get(bite);
-                    nest.get_mut::<Values>(ant).update(load, |load| load + rules.get(bite));
-                    nest.walk(ant, Aim::Random);
-                }
-            });
-        });
+        let (food, _) = model.listed_layer("food", |_, _, _| 100.0);
+        model.phases(
+            move |mut nest: Stage, mut values: ResMut<Values>, mut layers: ResMut<Layers>, rules: Res<Dynamic>| {
+                nest.each(ANT, Order::Shuffled, |nest, ant| {
+                    if values.get(ant, caste) == 0 {
+                        layers[food][nest.cell(ant)] -= rules.get(bite);
+                        values.update(ant, load, |load| load + rules.get(bite));
+                        nest.walk(ant, Aim::Random);
+                    }
+                });
+            },
+        );
         model.metric("load", "All that they carry.", move |nest| {
-            nest.actors(ANT).map(|ant| nest.get::<Values>(ant).get(load)).sum::<f64>()
+            nest.actors(ANT).map(|ant| nest.resource::<Values>().get(ant, load)).sum::<f64>()
         });
         model.ticks(10);
     };

@@ -97,7 +97,7 @@ fn a_damaged_save_is_refused_by_name() {
     for (bytes, cause) in [
         (good[..100].to_vec(), "bad: it is cut short"),
         (with(300, !good[300]), "bad: it has been altered"),
-        (with(8, 2), "newer format"),
+        (with(8, 3), "newer format"),
     ] {
         folder.write("bad", bytes);
         folder.floe("run bad").refused(cause);

@@ -35,7 +35,7 @@ fn model_with(more: impl Fn(&mut Blueprint<Dynamic>) + Send + Sync + 'static) ->
     builder.build(|_| Shape::new(30, 30), declare)
 }
 
-fn live(mut stage: Stage<(Values,)>) {
+fn live(mut stage: Stage) {
     stage.each(RED | BLUE, Order::Shuffled, |world, actor| match world.dice().below(10) {
         0 => world.remove(actor),
         1 | 2 => drop(world.spawn_copy(actor)),
@@ -164,7 +164,7 @@ fn a_system_that_fails_keeps_its_commands() {
 
 #[test]
 fn a_stage_beside_the_grid_is_told_that_it_reads_as_one() {
-    let model = model_with(|model| model.phases(|_: Stage<(Values,)>, _: Res<Grid>| {}));
+    let model = model_with(|model| model.phases(|_: Stage, _: Res<Grid>| {}));
     assert_refused(model.and_then(|model| AnySimulation::new(&model.settings(), 1)), "leave out a `Res<Grid>`");
 }
 
@@ -299,7 +299,7 @@ fn a_newborn_has_no_entity_in_its_system_even_if_its_slot_had_one() {
 
 #[test]
 fn a_run_can_start_again_after_a_rule_has_panicked() {
-    let breed = |mut stage: Stage<(Values,)>| {
+    let breed = |mut stage: Stage| {
         stage.act(|world| {
             (0..200).for_each(|_| _ = world.spawn_anywhere(BLUE, |_| Default::default()));
             assert!(world.seed() != 1, "a bad seed");

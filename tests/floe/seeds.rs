@@ -1,9 +1,12 @@
 //! A seed's run is permanent. These digests must never change: a new fast path has to give them too.
 //!
 //! The sizes lie on both sides of each threshold in the engine: 32 and 64 of a species, 128 and 2²⁰ cells, 2¹⁶ actors,
-//! and the 512² cells past which tiles begin.
+//! 3,072 points, and the 512² cells past which tiles begin.
 
-use crate::{forest_fire::ForestFire, schelling::Schelling, wolf_sheep::WolfSheep};
+use crate::{
+    ants::Colony, epidemic::Epidemic, flocking::Flock, forest_fire::ForestFire, schelling::Schelling, wealth::Wealth,
+    wolf_sheep::WolfSheep,
+};
 use floe::{AnyModel, Start, prelude::*, sea::Sea, valley::Valley};
 
 fn digests<M: Model>(cases: &[(&str, u64)]) -> String {
@@ -56,6 +59,15 @@ fn every_seed_gives_the_run_that_it_always_has() {
             ("size=1025 agents=70000", 3),
         ]),
         digests::<ForestFire>(&[("", 100), ("size=11", 20), ("size=1025", 5)]),
+        digests::<Flock>(&[
+            ("", 100),
+            ("size=150 birds=400 sight=15", 20),
+            ("birds=3073", 10),
+            ("size=2000 birds=70000", 3),
+        ]),
+        digests::<Epidemic>(&[("", 100), ("people=30 first_cases=1", 20), ("people=70000", 20)]),
+        digests::<Wealth>(&[("", 200), ("people=70000", 3)]),
+        digests::<Colony>(&[("", 200)]),
     ];
     assert_eq!(all.concat(), include_str!("../fixtures/seeds.txt"), "{}", all.concat());
 }

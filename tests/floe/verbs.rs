@@ -103,10 +103,11 @@ proptest! {
         let mut simulation = scattered(world);
         let centre = simulation.act(|world| world.random_cell());
         let (grid, shape) = (simulation.grid(), simulation.grid().shape());
-        for reach in [Neighbourhood::Four(radius), Neighbourhood::Eight(radius), Neighbourhood::Round(radius)] {
+        for reach in [Neighbourhood::Four(radius), Neighbourhood::Eight(radius), Neighbourhood::Round(radius), Neighbourhood::Axes(radius)] {
             let is_in = |cell: Cell| cell != centre && match (reach, apart(shape, centre, cell)) {
                 (Neighbourhood::Four(_), (rows, cols)) => rows + cols <= radius,
                 (Neighbourhood::Eight(_), (rows, cols)) => rows.max(cols) <= radius,
+                (Neighbourhood::Axes(_), (rows, cols)) => rows.min(cols) == 0 && rows.max(cols) <= radius,
                 (Neighbourhood::Round(_), _) => squared(shape, centre, cell) <= radius * radius,
             };
             let mut cells: Vec<_> = shape.neighbours(centre, reach).collect();

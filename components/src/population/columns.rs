@@ -159,6 +159,8 @@ pub trait Tuple: Sized {
     fn prefetch(columns: &Self::Columns<'_>, index: usize);
     fn get<'c, T: Component>(columns: &'c Self::Columns<'_>, index: usize) -> Option<&'c T>;
     fn get_mut<'c, T: Component>(columns: &'c mut Self::Columns<'_>, index: usize) -> Option<&'c mut T>;
+    /// The values of a block whose entities have been spawned.
+    fn block<'c, T: Component>(columns: &'c Self::Columns<'_>, block: usize) -> Option<&'c [T; BLOCK]>;
     fn read(columns: &Self::Columns<'_>, index: usize) -> Self;
     fn write(columns: &mut Self::Columns<'_>, index: usize, components: Self);
     /// Copies those that were changed through `from`.
@@ -221,6 +223,14 @@ macro_rules! impl_components {
             fn get_mut<'c, T: Component>(columns: &'c mut Self::Columns<'_>, index: usize) -> Option<&'c mut T> {
                 $(if TypeId::of::<$T>() == TypeId::of::<T>() {
                     return (columns.$n.get_mut(index) as &mut dyn Any).downcast_mut();
+                })*
+                None
+            }
+
+            #[inline]
+            fn block<'c, T: Component>(columns: &'c Self::Columns<'_>, block: usize) -> Option<&'c [T; BLOCK]> {
+                $(if TypeId::of::<$T>() == TypeId::of::<T>() {
+                    return (columns.$n.spawned.values.as_chunks::<BLOCK>().0.get(block)? as &dyn Any).downcast_ref();
                 })*
                 None
             }

@@ -24,6 +24,8 @@ pub(crate) struct Entities {
     is_one_table: bool,
     /// Whether every life has ended at once, while they were in several tables.
     pub were_cleared: bool,
+    /// The records from which and to which lives have moved, likewise.
+    pub moves: Vec<[usize; 2]>,
 }
 
 impl Entities {
@@ -38,6 +40,7 @@ impl Entities {
             archetypes_seen: 0,
             is_one_table: true,
             were_cleared: false,
+            moves: Vec::new(),
         }
     }
 
@@ -53,6 +56,10 @@ impl Entities {
 
     pub fn note_clearing(&mut self) {
         self.were_cleared = !self.is_one_table;
+    }
+
+    pub fn note_move(&mut self, from: usize, to: usize) {
+        self.moves.extend((!self.is_one_table).then_some([from, to]));
     }
 
     /// Takes those of the next records.
@@ -79,8 +86,12 @@ impl Entities {
         if self.archetypes_seen != archetypes.len() {
             std::hint::cold_path();
             self.archetypes_seen = archetypes.len();
-            self.is_one_table = archetypes.iter().filter(|archetype| archetype.contains(self.position)).count() == 1;
+            self.is_one_table = self.have_one_table(archetypes);
         }
         self.is_one_table
+    }
+
+    pub fn have_one_table(&self, archetypes: &Archetypes) -> bool {
+        archetypes.iter().filter(|archetype| archetype.contains(self.position)).count() == 1
     }
 }

@@ -6,10 +6,12 @@
 mod actor;
 mod columns;
 mod entities;
+mod found;
 mod slots;
 
 pub use actor::{Actor, ActorId};
 pub use columns::Components;
+pub use found::Found;
 pub(crate) use {
     actor::Record,
     columns::{Slices, Tuple, lend},
@@ -22,6 +24,7 @@ use crate::{
     support::{bits::ones, prefetch},
 };
 use slots::Slots;
+use std::collections::HashMap;
 
 pub(crate) const BLOCK: usize = u64::BITS as usize;
 pub(crate) const MAX_ACTORS: u32 = 100_000_000;
@@ -54,13 +57,15 @@ pub(crate) struct Population {
     species: usize,
     pub next_number: u64,
     pub entities: Entities,
+    /// By seniority, where those who have changed their species were last put.
+    changed: HashMap<u32, Record>,
     /// Memory is known to be there for this many records.
     memory_checked: usize,
 }
 
 impl Population {
     pub fn new(species: usize, entities: Entities) -> Self {
-        let (cells, numbers, blocks) = Default::default();
+        let (cells, numbers, blocks, changed) = Default::default();
         Self {
             cells,
             numbers,
@@ -69,6 +74,7 @@ impl Population {
             species,
             next_number: 1,
             entities,
+            changed,
             memory_checked: 1 << 16,
         }
     }
@@ -80,6 +86,7 @@ impl Population {
         self.blocks.iter_mut().for_each(|block| block.living = 0);
         self.slots[..self.species].iter_mut().for_each(Slots::clear);
         self.next_number = 1;
+        self.changed.clear();
     }
 
     /// The records go too, so their entities must.
@@ -191,31 +198,78 @@ impl Population {
         let (index, latest) = (actor.record.index(), self.numbers[actor.record.index()]);
         let slot = self.blocks[index / BLOCK].rank * BLOCK as u32 + (index % BLOCK) as u32;
         ActorId {
-            number: latest.wrapping_sub((latest as u32).wrapping_sub(actor.life).into()),
+            number: latest.wrapping_add_signed(actor.life.wrapping_sub(latest as u32).cast_signed().into()),
             species: actor.record.species(),
             slot,
         }
     }
 
     /// The latest life in a slot, if there has been one that far.
+    #[inline]
     pub fn in_slot(&self, species: Species, slot: u32) -> Option<Actor> {
         let block = *self.slots[species.number()].blocks.get(slot as usize / BLOCK)?;
         Some(self.actor(Record::new(block as usize * BLOCK + slot as usize % BLOCK, species)))
     }
 
     pub fn with_id(&self, id: ActorId) -> Option<Actor> {
-        self.in_slot(id.species, id.slot).filter(|&actor| self.id(actor) == id)
+        let has_it = |actor: &Actor| self.numbers[actor.record.index()] == id.number;
+        self.in_slot(id.species, id.slot).filter(has_it).or_else(|| self.after_change(id.number as u32).filter(has_it))
+    }
+
+    /// The handle that a life was given when it last changed its species.
+    pub fn after_change(&self, life: u32) -> Option<Actor> {
+        self.changed.get(&life).map(|&record| self.actor(record)).filter(|actor| actor.life == life)
+    }
+
+    /// Whether an actor may have ids that were taken when it was of another species.
+    pub fn has_changed(&self, actor: Actor) -> bool {
+        self.after_change(actor.life).is_some()
+    }
+
+    pub fn note_change(&mut self, actor: Actor) {
+        if self.changed.len() >= 2 * self.records() {
+            self.changed.retain(|&life, record| self.numbers[record.index()] as u32 == life);
+        }
+        self.changed.insert(actor.life, actor.record);
+    }
+
+    /// Moves a life to the lowest free slot of another species. Its old handle is then like that of one long dead.
+    pub fn change_species(&mut self, actor: Actor, species: Species) -> Actor {
+        let (number, cell) = (self.numbers[actor.record.index()], self.cell_in(actor.record));
+        self.end(actor.record, Cell::NOWHERE, false);
+        self.numbers[actor.record.index()] += 1 << 30;
+        let next_number = std::mem::replace(&mut self.next_number, number);
+        let changed = self.add(species, cell);
+        self.next_number = next_number;
+        self.note_change(changed);
+        self.entities.note_move(actor.record.index(), changed.record.index());
+        changed
+    }
+
+    /// The living member of a species that has so many before it, if no slot before its last is free.
+    #[inline]
+    pub fn nth_of_unbroken(&mut self, species: Species, n: u32) -> Option<Actor> {
+        let slots = &mut self.slots[species.number()];
+        let rank = slots.first_open();
+        let more = slots.blocks.get(rank).map_or(0, |&block| self.blocks[block as usize].living.trailing_ones());
+        if (rank * BLOCK) as u32 + more == slots.living { self.in_slot(species, n) } else { None }
+    }
+
+    /// The latest life at each place in a block.
+    #[inline]
+    pub fn of_block(&self, block: u32) -> impl Fn(u32) -> Actor {
+        let (numbers, species) =
+            (&self.numbers.as_chunks::<BLOCK>().0[block as usize], self.blocks[block as usize].species);
+        move |bit| Actor {
+            record: Record::new(block as usize * BLOCK + bit as usize, species),
+            life: numbers[bit as usize] as u32,
+        }
     }
 
     /// The actors of a block for which a bit is set, in slot order.
     #[inline]
     pub fn among(&self, block: u32, bits: u64) -> impl Iterator<Item = Actor> {
-        let (numbers, species) =
-            (&self.numbers.as_chunks::<BLOCK>().0[block as usize], self.blocks[block as usize].species);
-        ones(bits).map(move |bit| Actor {
-            record: Record::new(block as usize * BLOCK + bit as usize, species),
-            life: numbers[bit as usize] as u32,
-        })
+        ones(bits).map(self.of_block(block))
     }
 
     /// Each block of a group with its living, by species and slot.
@@ -331,8 +385,7 @@ impl Population {
             self.memory_checked = records + records / 4;
             let taken = self.entities.memory(self.entities.all.len() as u64).used();
             let more: Memory = self.entities.memory(self.memory_checked as u64).less(taken);
-            more.check(|| format!("growing past {records} actors"))
-                .unwrap_or_else(|error| std::panic::resume_unwind(Box::new(error)));
+            more.expect_room(|| format!("growing past {records} actors"));
         }
         self.slots[species.number()].add_block(self.blocks.len() as u32);
         self.blocks.push(Block { living: 0, rank, species });
@@ -353,8 +406,13 @@ impl Population {
 
     #[inline]
     pub fn prefetch_id(&self, record: Record) {
-        prefetch(&self.numbers, record.index());
+        self.prefetch_number(record);
         prefetch(&self.blocks, record.index() / BLOCK);
+    }
+
+    #[inline]
+    pub fn prefetch_number(&self, record: Record) {
+        prefetch(&self.numbers, record.index());
     }
 }
 

@@ -167,17 +167,19 @@ impl Exclusive {
             });
             (found.sum::<u64>().wrapping_mul(EACH_BYTE) >> 56) as u32
         };
-        use Neighbourhood::{Eight, Four, Round};
+        use Neighbourhood::{Axes, Eight, Four, Round};
         match reach {
             Eight(1) => {
                 (((!other_than(content, self.ring(place)) >> 7) & EACH_BYTE).wrapping_mul(EACH_BYTE) >> 56) as u32
             }
             Eight(2) => count(&const { line_masks::<5>(Eight(2)) }),
             Eight(3) => count(&const { line_masks::<7>(Eight(3)) }),
-            Four(1) | Round(1) => count(&const { line_masks::<3>(Four(1)) }),
+            Four(1) | Round(1) | Axes(1) => count(&const { line_masks::<3>(Four(1)) }),
             Four(2) | Round(2) => count(&const { line_masks::<5>(Four(2)) }),
             Four(3) => count(&const { line_masks::<7>(Four(3)) }),
             Round(3) => count(&const { line_masks::<7>(Round(3)) }),
+            Axes(2) => count(&const { line_masks::<5>(Axes(2)) }),
+            Axes(3) => count(&const { line_masks::<7>(Axes(3)) }),
             _ => 0,
         }
     }

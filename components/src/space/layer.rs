@@ -1,11 +1,12 @@
 //! A value for each cell: grass, fire, scent.
 
-use crate::{Cell, Neighbourhood, Offset, Shape};
+use crate::{Cell, Neighbourhood, Offset, Shape, Vector};
 use bevy_ecs::resource::Resource;
 use fearless_simd::{Level, dispatch};
 use std::ops::{Index, IndexMut};
 
-/// A value of type `T` for each cell, indexed by [`Cell`]. Systems take it as `Res<Layer<T>>` or `ResMut<Layer<T>>`.
+/// A value of type `T` for each cell, indexed by a [`Cell`] or by a point, which stands for [the cell under it](Shape::cell_under).
+/// Systems take it as `Res<Layer<T>>` or `ResMut<Layer<T>>`.
 #[derive(Resource, Clone, Debug)]
 pub struct Layer<T: Send + Sync + 'static> {
     shape: Shape,
@@ -102,6 +103,53 @@ impl<T: Copy + Send + Sync> Layer<T> {
     }
 }
 
+/// What a layer holds if it can [diffuse](Layer::diffuse) and [decay](Layer::decay): `f64`, `f32`, or a newtype of yours.
+pub trait Amount: Copy + Send + Sync {
+    /// How much it is.
+    fn amount(self) -> f64;
+    /// So much.
+    fn from_amount(amount: f64) -> Self;
+}
+
+macro_rules! amounts {
+    ($($real:ty),*) => {$(
+        impl Amount for $real {
+            #[inline]
+            fn amount(self) -> f64 {
+                self.into()
+            }
+
+            #[inline]
+            fn from_amount(amount: f64) -> Self {
+                amount as Self
+            }
+        }
+    )*};
+}
+
+amounts!(f32, f64);
+
+impl<T: Amount> Layer<T> {
+    /// Each cell gives an eighth of this share of its value to each of its eight neighbours, all at once. What would go
+    /// over a bounded edge stays, so the total does too.
+    #[track_caller]
+    pub fn diffuse(&mut self, share: f64) {
+        assert!((0.0..=1.0).contains(&share), "the share that diffuses must be from 0 to 1, not {share}");
+        self.update(|own, Neighbours { block, present, .. }| {
+            let flow = |way: usize| if present[way] == 1 { block[way].amount() - own.amount() } else { 0.0 };
+            T::from_amount(own.amount() + share / 8.0 * (0..8).map(flow).sum::<f64>())
+        });
+    }
+
+    /// Each cell loses this share of its value. What is left of one below 10⁻³⁰ goes too.
+    #[track_caller]
+    pub fn decay(&mut self, share: f64) {
+        assert!((0.0..=1.0).contains(&share), "the share that decays must be from 0 to 1, not {share}");
+        // Left to dwindle, values would turn subnormal, on which a processor is a hundred times as slow.
+        self.map(|own| T::from_amount(if own.amount().abs() < 1e-30 { 0.0 } else { own.amount() * (1.0 - share) }));
+    }
+}
+
 /// 1 if there is a neighbour before a place along a side, and 1 if there is another after it.
 fn sides(place: u32, side: u32, shape: Shape) -> [u8; 2] {
     if shape.wraps() { [side > 1, side > 2] } else { [place > 0, place + 1 < side] }.map(u8::from)
@@ -146,6 +194,23 @@ impl<T: Send + Sync> IndexMut<Cell> for Layer<T> {
     fn index_mut(&mut self, cell: Cell) -> &mut T {
         let place = self.place(cell);
         &mut self.values[place]
+    }
+}
+
+impl<T: Send + Sync> Index<Vector> for Layer<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, point: Vector) -> &T {
+        &self[self.shape.cell_under(point)]
+    }
+}
+
+impl<T: Send + Sync> IndexMut<Vector> for Layer<T> {
+    #[inline]
+    fn index_mut(&mut self, point: Vector) -> &mut T {
+        let cell = self.shape.cell_under(point);
+        &mut self[cell]
     }
 }
 

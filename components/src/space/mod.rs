@@ -4,27 +4,32 @@
 //! nobody looks for costs nothing to move. No index, and no history of one, may show in an answer.
 
 mod bitmap;
+mod buckets;
 mod distances;
 mod exclusive;
 mod layer;
+mod links;
 mod nearest;
+mod points;
 mod ranking;
 mod stacks;
 mod steps;
 mod terrain;
 mod vacancies;
 
-pub use layer::{Layer, Neighbours};
+pub use layer::{Amount, Layer, Neighbours};
 pub(crate) use {
+    links::{Links, MAX_LINKS},
+    points::Points,
     ranking::Directions,
     steps::Picks,
     terrain::{AnyTerrain, Terrain},
 };
 
 use crate::{
-    Cell, Dice, Group, Neighbourhood, Shape, Species,
+    Actor, Cell, Dice, Group, Neighbourhood, Shape, Species, Vector,
     population::{Population, Record},
-    support::{bits::ones, prefetch},
+    support::{RankedSet, bits::ones, prefetch},
     values::Rect,
 };
 use bitmap::Bitmap;
@@ -52,12 +57,15 @@ pub(crate) struct Space {
     cells: Cells,
     bitmaps: [Bitmap; Species::LIMIT],
     vacancies: Vacancies,
-    /// A bit for each species whose moves an index may need to hear of. A look can build stacks.
+    /// For each species whose bit is set, its living records.
+    ranks: (u32, Vec<RankedSet>),
+    pub points: Option<Box<Points>>,
+    /// A bit for each species whose moves an index or the points may need to hear of. A look can build stacks.
     indexed: AtomicU32,
     /// The widest vectors to use.
     pub vectors: Level,
     /// For a search, kept to save an allocation.
-    ties: Vec<Cell>,
+    pub ties: Vec<Cell>,
     pub ahead: SearchAhead,
 }
 
@@ -70,6 +78,8 @@ impl Space {
             cells: Cells::Shared(Default::default()),
             bitmaps,
             vacancies,
+            ranks: (0, Vec::new()),
+            points: None,
             indexed,
             vectors: Level::new(),
             ties,
@@ -87,6 +97,8 @@ impl Space {
             cells => *cells = Cells::Exclusive(Exclusive::new(bounds)),
         }
         (self.shape, self.bounds) = (shape, bounds);
+        self.points = shape.is_continuous().then(|| Box::new(Points::new(shape)));
+        self.indexed = if shape.is_continuous() { u32::MAX } else { 0 }.into();
     }
 
     #[inline(always)]
@@ -131,6 +143,36 @@ impl Space {
 
     #[cold]
     fn update_indexes(&mut self, record: Record, cell: Cell, enters: bool) {
+        match &mut self.points {
+            Some(points) if enters => points.enter(record, cell),
+            Some(points) => points.leave(record),
+            None => {}
+        }
+        let ((built, ranks), species) = (&mut self.ranks, record.species().number());
+        if *built >> species & 1 == 1 && record.index() < ranks[species].end() {
+            ranks[species].toggle(record.index());
+        } else {
+            *built &= !(1 << species);
+        }
+        self.update_cell_indexes(record, cell, enters);
+    }
+
+    /// Moves to a point of a continuous world, and returns the cell under that.
+    #[inline(always)]
+    pub fn relocate_point(&mut self, record: Record, from: Cell, to: Vector) -> Cell {
+        let cell = Cell::under(to);
+        self.points.iter_mut().for_each(|points| points.relocate(record, to));
+        // A bitmap is never built without the stacks.
+        let has_stacks =
+            matches!(&mut self.cells, Cells::Shared(all) if all[record.species().number()].get().is_some());
+        if has_stacks | self.vacancies.is_built && cell != from {
+            self.update_cell_indexes(record, from, false);
+            self.update_cell_indexes(record, cell, true);
+        }
+        cell
+    }
+
+    fn update_cell_indexes(&mut self, record: Record, cell: Cell, enters: bool) {
         let (species, index, mut is_occupied) = (record.species().number(), self.shape.index(cell), enters);
         if let Cells::Shared(stacks) = &mut self.cells
             && let Some(stacks) = stacks[species].built()
@@ -155,7 +197,10 @@ impl Space {
     #[inline(never)]
     fn drop_indexes_now(&mut self, population: &Population, group: Group) {
         self.vacancies.is_built = false;
-        *self.indexed.get_mut() &= !group.bits();
+        self.ranks.0 &= !group.bits();
+        if self.points.is_none() {
+            *self.indexed.get_mut() &= !group.bits();
+        }
         for species in population.members(group) {
             let (count, cells) =
                 (population.slots(species).living, || population.standing_of(species.into()).map(|(_, cell)| cell));
@@ -295,6 +340,21 @@ impl Space {
             self.vacancies.build(self.shape, population.standing_of(Group::ALL).map(|(_, cell)| cell));
         }
         self.vacancies.pick(luck).map(|index| self.shape.cell(index))
+    }
+
+    /// The living member of a species that has so many before it in slot order.
+    #[inline(never)]
+    pub fn nth_living(&mut self, population: &Population, species: Species, n: u32) -> Option<Actor> {
+        let ((built, ranks), bit) = (&mut self.ranks, Group::from(species).bits());
+        ranks.resize_with(ranks.len().max(species.number() + 1), RankedSet::default);
+        if *built & bit == 0 {
+            let living = population.blocks.iter().map(|block| if block.species == species { block.living } else { 0 });
+            // With room for a while's births.
+            ranks[species.number()].fill(living.chain(std::iter::repeat_n(0, population.blocks.len() / 4)));
+            *built |= bit;
+            *self.indexed.get_mut() |= bit;
+        }
+        ranks[species.number()].nth(n).map(|index| population.actor(Record::new(index as usize, species)))
     }
 
     #[inline]

@@ -68,7 +68,9 @@ impl Space {
         mut stayed: impl FnMut(u32, u64),
     ) -> bool {
         self.drop_indexes(population, group);
-        let (Cells::Shared(all), false) = (&self.cells, self.shape.wraps() || group.contains(walls)) else {
+        let (Cells::Shared(all), false) =
+            (&self.cells, self.shape.wraps() | self.shape.is_continuous() || group.contains(walls))
+        else {
             return false;
         };
         // Like a cell's bits, a step is a pair of 16-bit numbers.

@@ -44,3 +44,16 @@ pub(crate) fn one_or_two(bits: u64) -> Option<[u32; 2]> {
     let rest = bits & bits.wrapping_sub(1);
     (rest & rest.wrapping_sub(1) == 0).then(|| [bits.trailing_zeros(), (bits | 1).ilog2()])
 }
+
+/// A bit for each of the values that is `among` them and passes a test. No other is tested.
+#[inline]
+pub(crate) fn passing<T>(values: &[T; 64], among: u64, test: impl Fn(&T) -> bool) -> u64 {
+    if among != u64::MAX {
+        return ones(among).fold(0, |bits, bit| bits | u64::from(test(&values[bit as usize])) << bit);
+    }
+    // A byte for each first, so that a simple test becomes vector code.
+    let mut passes = [0; 64];
+    passes.iter_mut().zip(values).for_each(|(passes, value)| *passes = u8::from(test(value)));
+    let gather = |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    passes.as_chunks().0.iter().rfold(0, |bits, eight| bits << 8 | gather(eight))
+}

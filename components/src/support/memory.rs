@@ -61,6 +61,11 @@ impl Memory {
         };
         Err(OutOfMemory { what: what(), needed, available })
     }
+
+    /// The same within a rule, from which it unwinds with the [`OutOfMemory`].
+    pub fn expect_room(self, what: impl FnOnce() -> String) {
+        self.check(what).unwrap_or_else(|error| std::panic::resume_unwind(Box::new(error)));
+    }
 }
 
 /// What the machine has free, or the process's control group if that has less.

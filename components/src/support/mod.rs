@@ -3,5 +3,6 @@
 pub(crate) mod bits;
 pub mod memory;
 mod prefetch;
+mod ranked;
 
-pub(crate) use prefetch::prefetch;
+pub(crate) use {prefetch::prefetch, ranked::RankedSet};

@@ -1,4 +1,4 @@
-//! The one piece of `unsafe` in Floe. A world of millions waits on memory for most of a turn unless it asks ahead.
+//! The one piece of `unsafe` in the engine. A world of millions waits on memory for most of a turn unless it asks ahead.
 #![allow(unsafe_code)]
 
 /// Asks the processor to fetch an item that will soon be needed. Any index will do, even one out of bounds.

@@ -51,6 +51,13 @@ impl Cell {
     }
 }
 
+/// [`Cell::NOWHERE`].
+impl Default for Cell {
+    fn default() -> Self {
+        Self::NOWHERE
+    }
+}
+
 impl From<(i32, i32)> for Cell {
     fn from((row, col): (i32, i32)) -> Self {
         Self::new(row, col)
@@ -75,8 +82,9 @@ impl fmt::Display for Cell {
     }
 }
 
-/// The way from one cell to another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// The way from one cell to another. In files it is `[rows, columns]`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(from = "(i32, i32)", into = "(i32, i32)")]
 pub struct Offset {
     /// Rows southward.
     pub rows: i32,
@@ -116,6 +124,18 @@ impl Offset {
     #[inline]
     pub const fn length_squared(self) -> u64 {
         (self.rows.unsigned_abs() as u64).pow(2) + (self.cols.unsigned_abs() as u64).pow(2)
+    }
+}
+
+impl From<(i32, i32)> for Offset {
+    fn from((rows, cols): (i32, i32)) -> Self {
+        Self { rows, cols }
+    }
+}
+
+impl From<Offset> for (i32, i32) {
+    fn from(Offset { rows, cols }: Offset) -> Self {
+        (rows, cols)
     }
 }
 

@@ -4,13 +4,31 @@ use crate::{Cell, Offset};
 use serde::{Deserialize, Serialize};
 use std::ops::RangeInclusive;
 
-/// A grid's size, whether its edges wrap, and whether its cells are shared.
+/// A world's size, whether its edges wrap, and how actors stand in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Shape {
     rows: u32,
     cols: u32,
     wraps: bool,
     shared: bool,
+    #[serde(default, skip_serializing_if = "Places::are_cells")]
+    places: Places,
+}
+
+/// What an actor has for a place.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Places {
+    #[default]
+    Cells,
+    Points,
+    None,
+}
+
+impl Places {
+    fn are_cells(&self) -> bool {
+        *self == Self::Cells
+    }
 }
 
 /// The cells around a cell, which is not itself among them.
@@ -22,13 +40,15 @@ pub enum Neighbourhood {
     Eight(u32),
     /// At this Euclidean distance or less.
     Round(u32),
+    /// Within this many steps along its row or its column: a cross.
+    Axes(u32),
 }
 
 impl Neighbourhood {
     /// How far it reaches along a row or column.
     #[inline]
     pub(crate) const fn radius(self) -> i32 {
-        let (Self::Four(radius) | Self::Eight(radius) | Self::Round(radius)) = self;
+        let (Self::Four(radius) | Self::Eight(radius) | Self::Round(radius) | Self::Axes(radius)) = self;
         // No two cells are farther apart than this, by any measure.
         let enough = 2 * Shape::MAX_SIDE;
         (if radius < enough { radius } else { enough }) as i32
@@ -42,6 +62,8 @@ impl Neighbourhood {
             Self::Four(_) => radius - rows.abs(),
             Self::Eight(_) => radius,
             Self::Round(_) => (radius * radius - rows * rows).isqrt(),
+            Self::Axes(_) if rows == 0 => radius,
+            Self::Axes(_) => 0,
         }
     }
 }
@@ -69,9 +91,12 @@ impl Shape {
     /// The most rows, and the most columns, that a grid can have.
     pub const MAX_SIDE: u32 = 16_384;
 
+    /// A world with no space. To the verbs of cells it is one cell that everyone shares.
+    pub const SPACELESS: Self = Self { places: Places::None, ..Self::new(1, 1).shared() };
+
     /// A bounded grid with at most one actor on a cell.
     pub const fn new(rows: u32, cols: u32) -> Self {
-        Self { rows, cols, wraps: false, shared: false }
+        Self { rows, cols, wraps: false, shared: false, places: Places::Cells }
     }
 
     /// The same grid with each edge joined to its opposite.
@@ -84,6 +109,11 @@ impl Shape {
         Self { shared: true, ..self }
     }
 
+    /// The same world with a point and a heading for each actor. Its cell is the one under its point, and is shared.
+    pub const fn continuous(self) -> Self {
+        Self { places: Places::Points, ..self.shared() }
+    }
+
     /// The same kind of grid at another size.
     pub const fn resized(self, rows: u32, cols: u32) -> Self {
         Self { rows, cols, ..self }
@@ -92,7 +122,9 @@ impl Shape {
     /// Says what is wrong with a size that no grid can have.
     pub fn check(self) -> Result<(), String> {
         let (Self { rows, cols, .. }, most) = (self, Self::MAX_SIDE);
-        if (1..=most).contains(&rows) && (1..=most).contains(&cols) {
+        if self.is_spaceless() && self.area() != 1 {
+            return Err(format!("a world with no space cannot have {rows} × {cols} cells"));
+        } else if (1..=most).contains(&rows) && (1..=most).contains(&cols) {
             return Ok(());
         }
         Err(format!("a world of {rows} × {cols} cells is not possible: each side must be from 1 to {most}"))
@@ -126,6 +158,18 @@ impl Shape {
     #[inline]
     pub const fn is_shared(self) -> bool {
         self.shared
+    }
+
+    /// Whether actors have points.
+    #[inline]
+    pub const fn is_continuous(self) -> bool {
+        matches!(self.places, Places::Points)
+    }
+
+    /// Whether actors have no place.
+    #[inline]
+    pub const fn is_spaceless(self) -> bool {
+        matches!(self.places, Places::None)
     }
 
     /// Whether the cell is on the grid.

@@ -3,7 +3,7 @@
 use crate::{
     Actor, ActorId, Cell, Dice, Group, Reach, Shape, Species,
     population::{Entities, LAST_ID, MAX_ACTORS, Population},
-    space::Space,
+    space::{Links, Space},
     values::Rect,
 };
 use bevy_ecs::{entity::Entity, resource::Resource};
@@ -18,6 +18,10 @@ use std::sync::{
 pub struct Grid {
     pub(crate) population: Population,
     pub(crate) space: Space,
+    /// By kind.
+    pub(crate) links: Vec<Links>,
+    /// Whether actors have points or links, which a death must see to.
+    pub(super) has_attachments: bool,
     pub(crate) dice: Dice,
     pub(crate) seed: u64,
     /// Atomic, since in a small world it is dear to ask Bevy for the grid to change.
@@ -56,6 +60,8 @@ impl Grid {
         Self {
             population,
             space: Space::new(),
+            links: Vec::new(),
+            has_attachments: false,
             dice: Dice::new(0),
             seed: 0,
             tick,
@@ -72,6 +78,8 @@ impl Grid {
     pub(crate) fn clear(&mut self, shape: Shape, bounds: Rect, seed: u64) {
         self.space.clear(&self.population, shape, bounds);
         self.population.clear();
+        self.links.iter_mut().for_each(Links::clear);
+        self.has_attachments = shape.is_continuous() || !self.links.is_empty();
         self.first_newborn = u64::MAX;
         (self.seed, self.dice, self.tick, self.reach.0) = (seed, Dice::new(seed), 0.into(), Reach::UNLIMITED);
     }
@@ -192,6 +200,13 @@ impl Grid {
         self.population.with_id(id).filter(|&actor| self.cell(actor) != Cell::NOWHERE)
     }
 
+    /// The handle that a living actor has now, which is another once it has [changed](crate::Actors::change_species).
+    #[inline(never)]
+    pub fn current(&self, actor: Actor) -> Option<Actor> {
+        let is_alive = |actor: &Actor| self.is_alive(*actor);
+        Some(actor).filter(is_alive).or_else(|| self.population.after_change(actor.seniority()).filter(is_alive))
+    }
+
     /// An actor's entity, until someone is born into its slot. One born in the running system has none until that
     /// system ends.
     pub fn entity(&self, actor: Actor) -> Option<Entity> {
@@ -213,5 +228,7 @@ impl Grid {
 
 #[cold]
 pub(super) fn dead_actor() -> ! {
-    panic!("a rule used a dead actor: after `remove`, or with one that was kept from an earlier turn, ask `is_alive`")
+    panic!(
+        "a rule used a dead actor: after `remove`, or with one that was kept from an earlier turn, ask `is_alive`; after `change_species`, use the handle that it returns"
+    )
 }

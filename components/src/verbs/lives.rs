@@ -1,4 +1,7 @@
 //! The verbs of birth and death. A newborn takes the lowest free slot of its species, and the next id.
+//!
+//! In continuous space one that is born on a given cell is at its centre and faces east. One on a random cell then draws a
+//! point on that and a heading, and a copy has those of its parent.
 
 use super::{Actors, Grid, PlaceError, grid::dead_actor, room::try_cells};
 use crate::{Actor, Cell, Components, Dice, Neighbourhood, Species};
@@ -30,7 +33,7 @@ impl<C: Components> Actors<'_, C> {
         }
         let cell = if self.shape().is_shared() { self.random_cell() } else { self.empty_cell()? };
         let components = components(self.dice());
-        Some(self.bring_to_life(species, cell, components))
+        Some(self.bring_to_life_at_random(species, cell, components))
     }
 
     /// Brings a copy of an actor to life: on its cell where cells are shared, and otherwise on a
@@ -40,11 +43,14 @@ impl<C: Components> Actors<'_, C> {
     pub fn spawn_copy(&mut self, parent: Actor) -> Option<Actor> {
         let (species, home) = (self.species(parent), self.living_cell(parent));
         let cell = if self.shape().is_shared() { home } else { self.random_empty_near(home, Neighbourhood::Eight(1))? };
-        if self.is_below_most(species) {
-            Some(self.bring_to_life(species, cell, self.components(parent)))
-        } else {
-            None
+        if !self.is_below_most(species) {
+            return None;
         }
+        let child = self.bring_to_life(species, cell, self.components(parent));
+        if self.shape().is_continuous() {
+            self.grid.copy_pose(parent.record, child.record);
+        }
+        Some(child)
     }
 
     /// Brings a number of actors to life, each on a random cell that has room and passes a test, and returns how many
@@ -71,22 +77,65 @@ impl<C: Components> Actors<'_, C> {
         species: Species,
         count: u32,
         is_fit: impl Fn(&Grid, Cell, &C) -> bool,
+        components: impl FnMut(&mut Dice) -> C,
+    ) -> u32 {
+        self.spawn_crowd_then((species, count), is_fit, components, |_, _| {})
+    }
+
+    /// `born` hears of each at once.
+    #[inline]
+    pub(crate) fn spawn_crowd_then(
+        &mut self,
+        (species, count): (Species, u32),
+        is_fit: impl Fn(&Grid, Cell, &C) -> bool,
         mut components: impl FnMut(&mut Dice) -> C,
+        mut born: impl FnMut(&mut Self, Actor),
     ) -> u32 {
         self.expect_unlimited();
         let (count, shape, mut listed) =
             (count.min(self.most(species).saturating_sub(self.count(species))), self.shape(), None);
-        for born in 0..count {
+        for so_far in 0..count {
             let components = components(self.dice());
             let fits = |grid: &Grid, cell| grid.space.has_room(cell) && is_fit(grid, cell, &components);
             let tried = listed
                 .is_none()
                 .then(|| self.grid.dice.fork())
                 .and_then(|tries| try_cells(shape, tries, |cell| fits(self, cell)));
-            let Some(cell) = tried.or_else(|| self.grid.pick_listed(&mut listed, &fits)) else { return born };
-            self.bring_to_life(species, cell, components);
+            let Some(cell) = tried.or_else(|| self.grid.pick_listed(&mut listed, &fits)) else { return so_far };
+            let actor = self.bring_to_life_at_random(species, cell, components);
+            born(self, actor);
         }
         count
+    }
+
+    /// An actor takes the lowest free slot of another species, and keeps its id, its place, its links and its components.
+    /// It returns the actor's new handle, and the old one must not be used again. Its turn in a running `each` is still
+    /// to come, if its new species is in that group.
+    pub fn change_species(&mut self, actor: Actor, species: Species) -> Result<Actor, PlaceError> {
+        self.expect_unlimited();
+        let cell = self.living_cell(actor);
+        if species == self.species(actor) {
+            return Ok(actor);
+        }
+        self.is_below_most(species).ok_or(PlaceError::TooMany(self.most(species)))?;
+        let (components, grid) = (self.components(actor), &mut *self.grid);
+        grid.space.leave(actor.record, cell);
+        let changed = grid.population.change_species(actor, species);
+        grid.space.enter(changed.record, cell);
+        grid.links.iter_mut().for_each(|links| links.hand_over(actor, changed));
+        if grid.shape().is_continuous() {
+            grid.copy_pose(actor.record, changed.record);
+        }
+        grid.detach(actor);
+        if actor == self.acting {
+            self.acting = changed;
+        } else {
+            self.died_out_of_turn = self.died_out_of_turn | actor.record.species();
+        }
+        self.write_body(actor, Cell::NOWHERE, false);
+        self.write_body(changed, cell, true);
+        self.set_components(changed, components);
+        Ok(changed)
     }
 
     /// An actor dies and leaves the grid. Its slot is free at once.
@@ -129,6 +178,16 @@ impl<C: Components> Actors<'_, C> {
         actor
     }
 
+    /// On a cell that was drawn.
+    #[inline(always)]
+    fn bring_to_life_at_random(&mut self, species: Species, cell: Cell, components: C) -> Actor {
+        let actor = self.bring_to_life(species, cell, components);
+        if self.shape().is_continuous() {
+            self.grid.scatter_on_cell(actor.record);
+        }
+        actor
+    }
+
     #[inline(always)]
     pub(crate) fn end_life(&mut self, actor: Actor, remains: Cell, is_eaten: bool) {
         if actor == self.acting {
@@ -142,12 +201,21 @@ impl<C: Components> Actors<'_, C> {
             }
             self.died_out_of_turn = self.died_out_of_turn | actor.record.species();
         }
+        if self.has_attachments {
+            self.grid.detach(actor);
+        }
         self.grid.population.end(actor.record, remains, is_eaten);
         self.write_body(actor, remains, false);
     }
 }
 
 impl Grid {
+    #[cold]
+    fn detach(&mut self, actor: Actor) {
+        self.links.iter_mut().for_each(|links| links.remove_all(actor));
+        self.space.points.iter_mut().for_each(|points| points.forget(actor.record));
+    }
+
     #[cold]
     fn pick_listed(&mut self, listed: &mut Option<Vec<Cell>>, fits: &dyn Fn(&Self, Cell) -> bool) -> Option<Cell> {
         let cells = listed.get_or_insert_with(|| self.shape().cells().filter(|&cell| fits(self, cell)).collect());

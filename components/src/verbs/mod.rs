@@ -2,11 +2,14 @@
 //! Whatever lies below only gets there sooner.
 
 mod actors;
+mod choosing;
 mod grid;
 mod image;
+mod linking;
 mod lives;
 mod looking;
 mod moving;
+mod points;
 mod reach;
 mod room;
 mod stage;
@@ -16,6 +19,7 @@ mod walking;
 pub use actors::Actors;
 pub use grid::Grid;
 pub use image::GridImage;
+pub use linking::GraphError;
 pub use room::PlaceError;
 pub use stage::Stage;
 pub use turns::Order;

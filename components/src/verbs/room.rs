@@ -17,6 +17,12 @@ pub enum PlaceError {
         /// The grid.
         shape: Shape,
     },
+    /// The point is not in the world, or is not finite.
+    #[error("the point is not in the world, where x is from 0 to below {} and y to below {}", shape.cols(), shape.rows())]
+    Outside {
+        /// The world.
+        shape: Shape,
+    },
     /// Cells are exclusive, and this one has someone on it.
     #[error("{0} is taken")]
     Taken(Cell),

@@ -8,6 +8,7 @@ use crate::{
 use bevy_ecs::{
     archetype::Archetypes,
     change_detection::DetectChangesMut,
+    component::Component,
     entity::Entity,
     system::{Deferred, Query, ResMut, SystemBuffer, SystemChangeTick, SystemMeta, SystemParam},
     world::{DeferredWorld, World},
@@ -48,6 +49,18 @@ impl<C: Components> Stage<'_, '_, C> {
     #[inline]
     pub fn each(&mut self, group: impl Into<Group>, order: Order, turn: impl FnMut(&mut Actors<C>, Actor)) {
         self.act(|actors| actors.each(group, order, turn));
+    }
+
+    /// Gives a turn to some of them, as [`Actors::each_where`] does.
+    #[inline]
+    pub fn each_where<T: Component>(
+        &mut self,
+        group: impl Into<Group>,
+        test: impl Fn(&T) -> bool,
+        order: Order,
+        turn: impl FnMut(&mut Actors<C>, Actor),
+    ) {
+        self.act(|actors| actors.each_where(group, test, order, turn));
     }
 
     /// As [`Grid::entity`].
@@ -112,6 +125,8 @@ struct Pending<C: Components> {
     first_newborn: Option<u64>,
     /// Entities that may carry components from an earlier life.
     revived: Vec<Entity>,
+    /// The records from which and to which such components must follow a change of species.
+    moves: Vec<[usize; 2]>,
 }
 
 impl<C: Components> Pending<C> {
@@ -131,11 +146,12 @@ impl<C: Components> Pending<C> {
     #[inline(never)]
     fn catch_up(&mut self, bodies: &mut Bodies<C>, grid: &mut Grid, first_newborn: u64) {
         let was_cleared = std::mem::take(&mut grid.population.entities.were_cleared);
+        self.moves.append(&mut grid.population.entities.moves);
         for (entity, mut position, mut alive, _) in bodies {
             let actor = grid.actor(entity).expect(MISSING);
             position.set_if_neq(Position(grid.cell(actor)));
             alive.set_if_neq(Alive(grid.is_alive(actor)));
-            if was_cleared || grid.id(actor).number() >= first_newborn {
+            if was_cleared || (first_newborn..grid.population.next_number).contains(&grid.id(actor).number()) {
                 self.revived.push(entity);
                 position.set_changed();
                 alive.set_changed();
@@ -145,9 +161,6 @@ impl<C: Components> Pending<C> {
 
     #[inline(never)]
     fn settle(&mut self, world: &mut World) {
-        for entity in self.revived.drain(..) {
-            world.entity_mut(entity).retain::<Body<C>>();
-        }
         let (grid, count) = (world.resource::<Grid>(), std::mem::take(&mut self.unspawned));
         let actors = (grid.population.entities.all.len()..).take(count).map(|index| grid.population.actor_at(index));
         let bodies: Vec<_> = actors
@@ -158,6 +171,14 @@ impl<C: Components> Pending<C> {
             .spawn_batch(newborn.map(|((position, species, alive), own)| (position, species, alive, own)))
             .collect();
         world.resource_mut::<Grid>().population.entities.extend(spawned);
+        for records in self.moves.drain(..) {
+            let [from, to] = records.map(|index| world.resource::<Grid>().population.entities.all[index]);
+            world.entity_mut(to).retain::<Body<C>>();
+            world.entity_mut(from).clone_with_opt_out(to, |tags| _ = tags.deny::<Body<C>>().move_components(true));
+        }
+        for entity in self.revived.drain(..) {
+            world.entity_mut(entity).retain::<Body<C>>();
+        }
     }
 }
 
@@ -165,7 +186,7 @@ impl<C: Components> SystemBuffer for Pending<C> {
     #[inline]
     fn apply(&mut self, _: &SystemMeta, world: &mut World) {
         self.first_newborn = None;
-        if self.unspawned > 0 || !self.revived.is_empty() {
+        if self.unspawned > 0 || !self.revived.is_empty() || !self.moves.is_empty() {
             self.settle(world);
         }
     }

@@ -1,7 +1,10 @@
 //! The verbs that give turns.
 
 use super::{Actors, Grid};
-use crate::{Actor, Components, Group};
+use crate::{
+    Actor, Components, Group,
+    support::bits::{ones, passing},
+};
 use bevy_ecs::component::Component;
 use serde::{Deserialize, Serialize};
 
@@ -36,7 +39,17 @@ impl<C: Components> Actors<'_, C> {
         order: Order,
         turn: impl FnMut(&mut Self, Actor),
     ) {
-        self.each_chosen(group.into(), |actors, actor| test(actors.get(actor)), order, turn);
+        let (group, mut turns) = (group.into(), self.begin_turns());
+        for (block, living) in self.population.blocks_of(group) {
+            let actor = self.population.of_block(block);
+            match C::block(&self.columns, block as usize) {
+                Some(values) => turns.extend(ones(passing(values, living, &test)).map(actor)),
+                None => turns.extend(ones(living).map(actor).filter(|&actor| test(self.get(actor)))),
+            }
+        }
+        self.grid.space.drop_indexes(&self.grid.population, group);
+        self.give_turns(group, &mut turns, order, turn);
+        self.grid.turns = turns;
     }
 
     /// As [`Actors::each`], for each with this probability. It draws for them all first, in slot order.
@@ -48,32 +61,29 @@ impl<C: Components> Actors<'_, C> {
         order: Order,
         turn: impl FnMut(&mut Self, Actor),
     ) {
-        self.each_chosen(group.into(), |actors, _| actors.dice().chance(probability), order, turn);
-    }
-
-    #[inline]
-    fn each_chosen(
-        &mut self,
-        group: Group,
-        mut is_chosen: impl FnMut(&mut Self, Actor) -> bool,
-        order: Order,
-        turn: impl FnMut(&mut Self, Actor),
-    ) {
+        let group = group.into();
         self.with_turns(group, |actors, turns| {
             let mut chosen = 0;
             for place in 0..turns.len() {
                 turns[chosen] = turns[place];
-                chosen += usize::from(is_chosen(actors, turns[chosen]));
+                chosen += usize::from(actors.dice().chance(probability));
             }
             actors.give_turns(group, &mut turns[..chosen], order, turn);
         });
     }
 
+    /// An empty list, to be put back afterwards.
+    #[inline]
+    fn begin_turns(&mut self) -> Vec<Actor> {
+        self.expect_unlimited();
+        self.grid.turns.clear();
+        std::mem::take(&mut self.grid.turns)
+    }
+
     /// Lends a list of a group's living, by species and slot.
     #[inline]
     pub(crate) fn with_turns(&mut self, group: Group, give: impl FnOnce(&mut Self, &mut [Actor])) {
-        self.expect_unlimited();
-        let mut turns = std::mem::take(&mut self.grid.turns);
+        let mut turns = self.begin_turns();
         self.grid.population.list(group, &mut turns);
         self.grid.space.drop_indexes(&self.grid.population, group);
         give(self, &mut turns);
@@ -96,14 +106,15 @@ impl<C: Components> Actors<'_, C> {
         self.died_out_of_turn = if is_large { Group::ALL } else { Group::of(&[]) };
         self.grid.space.ahead.is_wanted = order == Order::Fixed;
         let mut turns = turns.iter();
-        while let Some(&actor) = turns.next() {
+        while let Some(mut actor) = turns.next().copied() {
             if self.died_out_of_turn.bits() & group.bits() != 0 {
                 std::hint::cold_path();
                 if is_large {
                     self.prefetch(turns.as_slice());
                 }
                 if self.population.standing(actor).is_none() {
-                    continue;
+                    let Some(changed) = self.grid.changed_within(actor, group) else { continue };
+                    actor = changed;
                 }
             }
             self.acting = actor;
@@ -115,18 +126,29 @@ impl<C: Components> Actors<'_, C> {
 
     /// Asks memory for the records of an actor whose turn is some way off, and for the cells around one that is nearer.
     #[inline(always)]
-    fn prefetch(&self, turns: &[Actor]) {
-        let Some(&[.., near, _, _, _, _, _, far]) = turns.first_chunk::<12>() else { return };
+    pub(crate) fn prefetch(&self, turns: &[Actor]) {
+        let Some(turns @ [.., far]) = turns.first_chunk::<12>() else { return };
         self.positions.prefetch(far.record.index());
         C::prefetch(&self.columns, far.record.index());
-        self.grid.prefetch_turns(near, far);
+        self.grid.prefetch_turns(turns);
     }
 }
 
 impl Grid {
+    /// The new handle of one who is not standing, if it has only changed to another species of a group.
+    #[inline]
+    pub(crate) fn changed_within(&self, actor: Actor, group: Group) -> Option<Actor> {
+        let may_have_changed = !self.population.is_latest(actor) && self.tile.is_none();
+        may_have_changed.then(|| self.current(actor)).flatten().filter(|&actor| group.contains(self.species(actor)))
+    }
+
     #[inline(never)]
-    fn prefetch_turns(&self, near: Actor, far: Actor) {
+    pub(crate) fn prefetch_turns(&self, &[_, _, soon, _, _, near, between, .., far]: &[Actor; 12]) {
         self.population.prefetch(far.record);
         self.population.standing(near).into_iter().for_each(|cell| self.space.prefetch(cell, 2));
+        if self.has_attachments {
+            self.space.points.iter().for_each(|points| points.prefetch([soon.record, between.record, far.record]));
+            self.links.iter().for_each(|links| links.outgoing.prefetch(near.record, far.record));
+        }
     }
 }

@@ -9,10 +9,25 @@ use super::{
     document::{Node, Place, as_text},
     keys::LayerFile,
 };
-use crate::{AnyModel, Cell, Error, Result, Shape, text};
+use crate::{AnyModel, Cell, Error, Layer, LayerBlueprint, LayerValue, Result, Shape, text};
 use floe_components::memory::Memory;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
+
+/// How a layer's file begins if Floe wrote it, and so has no labels to look for.
+pub(crate) const WRITTEN_LAYER: &str = "# Floe layer";
+
+impl<T: LayerValue> LayerBlueprint<T> {
+    /// It starts as a landscape file has it, such as `include_bytes!("hills.csv")`, stretched over a grid of another size.
+    pub fn landscape(&mut self, file: impl AsRef<[u8]> + Send + Sync + 'static) -> &mut Self {
+        self.start_from(Box::new(move || {
+            let Raster { shape, values, .. } = Raster::read("the file".as_ref(), file.as_ref(), &Hints::default())
+                .map_err(|error| error.to_string())?;
+            values.iter().all(|value| !value.is_nan()).ok_or("a cell has no data")?;
+            Ok(Layer::from_fn(shape, |cell| values[shape.index(cell)]))
+        }))
+    }
+}
 
 #[derive(Clone, Debug)]
 pub(super) struct Landscape {
@@ -65,6 +80,8 @@ impl Raster {
         let raster = picture::read(bytes).unwrap_or_else(|| {
             // Only a title or a header can hold letters, so their encoding does not matter.
             let (text, _) = as_text(bytes);
+            let plain = Hints { header: Some(false), row_names: Some(false), decimal: Some('.'), ..*hints };
+            let hints = if text.starts_with(WRITTEN_LAYER) { &plain } else { hints };
             if esri::is_grid(&text) { esri::read(&text) } else { table::read(&text, hints) }
         });
         raster.map_err(|(line, error)| error.in_file(path, line))
@@ -145,6 +162,13 @@ impl Landscape {
             (None, _) => {}
         }
         Ok(landscape)
+    }
+
+    pub fn given(layer: usize, name: &str, numbers: &Layer<f64>) -> Result<Self> {
+        let raster = Raster { shape: numbers.shape(), values: numbers.values().into(), lines: Vec::new() };
+        let landscape = Self { layer, raster, place: Place { path: name.into(), line: 1 }, file: None };
+        let gap = numbers.shape().cells().find(|&cell| !numbers[cell].is_finite());
+        gap.map_or(Ok(()), |cell| Err(landscape.fault_at(cell, "it is not a finite number"))).map(|()| landscape)
     }
 
     pub fn size(&self) -> (u32, u32) {

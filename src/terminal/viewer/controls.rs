@@ -39,6 +39,8 @@ pub(super) struct Viewer {
     pub panel: Panel,
     pub cursor: Cell,
     pub first_metric: usize,
+    /// How often the next chart has been asked for.
+    pub chart: usize,
     pub parameter: usize,
     /// A value that is being typed.
     pub typed: Option<String>,
@@ -65,6 +67,7 @@ impl Viewer {
             panel: Panel::Phase,
             cursor: Cell::new(1, 1),
             first_metric: 0,
+            chart: 0,
             parameter: 0,
             typed: None,
             nudged: None,
@@ -120,6 +123,7 @@ impl Viewer {
             KeyCode::Char('x') => self.camera.zoom_out(self.shot),
             KeyCode::Char('f') => self.camera = Camera::default(),
             KeyCode::Tab => self.first_metric += 1,
+            KeyCode::Char('c') => self.chart += 1,
             KeyCode::Char('i') => self.toggle(Panel::Inspector),
             KeyCode::Char('p') if self.scene.settings.is_none() => {
                 self.notice = Some("a recording can only be watched".into())

@@ -4,7 +4,7 @@ use super::{
     camera::Zoom,
     charts,
     controls::{Panel, Viewer},
-    panels, world,
+    histograms, panels, world,
 };
 use crate::{
     Colour,
@@ -38,7 +38,12 @@ impl Viewer {
         };
         self.shot = self.camera.shoot(self.scene.frame.shape, room);
         let cursor = (self.panel == Panel::Inspector).then_some(self.cursor);
-        world::draw(buffer, &self.scene.frame, self.shot, cursor, self.palette);
+        if self.scene.frame.shape.is_spaceless() {
+            self.shot.area = room;
+            histograms::draw_all(buffer, room, &self.scene.frame, self.palette);
+        } else {
+            world::draw(buffer, &self.scene.frame, self.shot, cursor, self.palette);
+        }
         if has_column {
             let x = self.shot.area.width + 2;
             self.draw_column(buffer, Rect { x, width: screen.width - x, ..middle });
@@ -65,7 +70,9 @@ impl Viewer {
             _ => asked.into(),
         };
         let scale = match self.shot.zoom {
-            Zoom::Far(side @ 2..) => format!("  1 dot = {side}×{side}"),
+            Zoom::Far(side @ 2..) if !super::dots::can_draw(&scene.frame, self.shot) => {
+                format!("  1 dot = {side}×{side}")
+            }
             _ => String::new(),
         };
         let facts = format!("  tick {}  seed {}  ", scene.frame.tick, scene.frame.seed);
@@ -75,8 +82,7 @@ impl Viewer {
     fn draw_column(&self, buffer: &mut Buffer, area: Rect) {
         let legend = panels::legend(&self.scene, area.width, self.palette);
         let lines = (legend.len() as u16).min(area.height / 3);
-        let has_panel =
-            self.panel != Panel::Phase || self.scene.caption.is_some() || charts::phase(&self.scene).is_some();
+        let has_panel = self.panel != Panel::Phase || self.scene.caption.is_some() || self.chart_count() > 0;
         let lower =
             if has_panel { (area.height * 2 / 5).max(if self.panel == Panel::Phase { 8 } else { 10 }) } else { 0 };
         let lower =
@@ -89,6 +95,16 @@ impl Viewer {
         self.draw_panel(buffer, panel);
     }
 
+    /// Those that are not shown in place of a world.
+    fn side_histograms(&self) -> &[crate::engine::Histogram] {
+        if self.scene.frame.shape.is_spaceless() { &[] } else { &self.scene.frame.figure.histograms }
+    }
+
+    /// The histograms and the phase plot.
+    fn chart_count(&self) -> usize {
+        self.side_histograms().len() + usize::from(charts::phase(&self.scene).is_some())
+    }
+
     fn draw_panel(&self, buffer: &mut Buffer, area: Rect) {
         let (scene, block) = (&self.scene, Block::new().borders(Borders::TOP).border_style(self.palette.faint()));
         let inner = block.inner(area);
@@ -98,6 +114,10 @@ impl Viewer {
                 ("parameters".into(), panels::parameters(self, settings, inner.height, inner.width))
             }
             (.., Some(caption)) => ("script".into(), caption.lines().map(Line::from).collect()),
+            _ if let Some(histogram) = self.side_histograms().get(self.chart % self.chart_count().max(1)) => {
+                histograms::draw(buffer, inner, histogram, self.palette);
+                (format!("actors by {}", histogram.name), Vec::new())
+            }
             _ => {
                 let Some((title, metrics)) = charts::phase(scene) else { return };
                 charts::draw_phase(buffer, inner, scene, metrics, self.palette);

@@ -2,10 +2,11 @@
 
 use super::{
     history::History,
+    inspector,
     source::{Request, Scene, Source},
 };
 use crate::{
-    ActorId, AnySimulation, Cell, Change, Error, Event, Frame, Group, Limits, Neighbourhood, Outcome, Result,
+    ActorId, AnySimulation, Cell, Change, Error, Event, Frame, Limits, Outcome, Result,
     outputs::{Outputs, save_aside, unused_name},
     scenario::{Start, Stepped},
     text,
@@ -130,41 +131,8 @@ impl Live {
     }
 
     fn pick(&mut self, cell: Cell) {
-        let (grid, followed) = (self.simulation.grid(), self.picked.and_then(|(_, followed)| followed));
-        let here = || grid.on(cell, Group::ALL).map(|actor| grid.id(actor));
-        // Actors move on while the user aims, so a near miss counts.
-        let near = grid
-            .around(cell, Neighbourhood::Eight(2), Group::ALL)
-            .min_by_key(|&actor| (grid.cell(actor) - cell).length_squared());
-        let next = here().skip_while(|&id| Some(id) != followed).nth(1).or(here().next());
-        self.picked = Some((cell, next.or(near.map(|actor| grid.id(actor)))));
-    }
-
-    fn inspect(&self, scene: &mut Scene) {
-        let (Some((mut cell, followed)), grid, model) = (self.picked, self.simulation.grid(), self.simulation.model())
-        else {
-            return;
-        };
-        if let Some(id) = followed {
-            let actor = grid.find(id).filter(|&actor| grid.is_alive(actor));
-            let state = actor.map_or("is dead, or not yet born".into(), |actor| format!("at {}", grid.cell(actor)));
-            scene.inspected.push((format!("{} {}", model.species_name(id.species()), id.number()), state));
-            let fields = actor.map(|actor| self.simulation.fields(actor)).unwrap_or_default();
-            scene.inspected.extend(
-                fields
-                    .into_iter()
-                    .map(|(name, value)| (name, value.as_f64().map_or_else(|| text::bare(&value), text::rounded))),
-            );
-            scene.followed = actor.map(|actor| grid.cell(actor));
-            let Some(followed) = scene.followed else { return };
-            cell = followed;
-        }
-        let count = grid.count_on(cell, Group::ALL);
-        scene.inspected.extend((count > 1).then(|| ("on its cell".into(), format!("{count} actors"))));
-        let layers = model.0.layers.iter().filter(|_| grid.shape().contains(cell));
-        scene.inspected.extend(
-            layers.map(|layer| (layer.name().into(), text::rounded(layer.number_at(self.simulation.world(), cell)))),
-        );
+        let followed = self.picked.and_then(|(_, followed)| followed);
+        self.picked = Some((cell, inspector::pick(&self.simulation, cell, followed)));
     }
 }
 
@@ -206,7 +174,9 @@ impl Source for Live {
     fn scene(&self) -> Scene {
         let mut scene = Scene::of(self, self.simulation.model().name(), &self.trace, self.furthest);
         scene.settings = Some([self.simulation.settings().clone(), self.next_start.settings.clone()]);
-        self.inspect(&mut scene);
+        self.picked
+            .into_iter()
+            .for_each(|(cell, followed)| inspector::inspect(&self.simulation, cell, followed, &mut scene));
         scene
     }
 

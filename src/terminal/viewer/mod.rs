@@ -3,7 +3,10 @@
 mod camera;
 mod charts;
 mod controls;
+mod dots;
+mod histograms;
 mod history;
+mod inspector;
 mod layout;
 mod live;
 mod panels;

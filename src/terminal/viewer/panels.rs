@@ -23,7 +23,7 @@ pub(super) fn legend(scene: &Scene, width: u16, palette: Palette) -> Vec<Line<'s
     let marks = marks.filter(|(mark, count)| **count > 0 || !matches!(mark.meaning, Meaning::Remains(_))).map(
         |(mark, count)| {
             // Room for the count to grow keeps the lines from jumping.
-            let digits = scene.frame.shape.area().ilog10() as usize + 1;
+            let digits = scene.frame.count_digits();
             [
                 Span::styled(format!("{} ", mark.glyph), palette.on(16, mark.colour.ansi()).bold()),
                 format!(" {} {count:<digits$} ", mark.name).into(),
@@ -51,7 +51,8 @@ pub(super) fn legend(scene: &Scene, width: u16, palette: Palette) -> Vec<Line<'s
 
 pub(super) fn inspector(scene: &Scene, cursor: Cell, palette: Palette) -> Vec<Line<'static>> {
     let mark = scene.frame.mark(scene.frame.shape.index(cursor));
-    let mut lines = vec![Line::from(format!("{cursor}: {}", mark.name))];
+    let mut lines =
+        Vec::from_iter((!scene.frame.shape.is_spaceless()).then(|| Line::from(format!("{cursor}: {}", mark.name))));
     let rows = scene
         .inspected
         .iter()
@@ -97,6 +98,7 @@ pub(super) fn help() -> Vec<Line<'static>> {
         ("z x", "zoom in, or out; or turn the wheel"),
         ("f", "fit the whole world"),
         ("Tab", "bring other metrics to the top"),
+        ("c", "the next chart: a histogram or the phase plot"),
         ("i", "inspect: arrows aim, Enter or a click follows an actor"),
         ("p", "parameters: ↑ ↓ choose, ← → nudge, or Enter to type"),
         ("r n", "restart with the same seed, or a new one"),

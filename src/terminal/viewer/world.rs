@@ -1,6 +1,9 @@
 //! The world on the screen: glyphs up close, and a picture of density from afar.
 
-use super::camera::{Shot, Zoom};
+use super::{
+    camera::{Shot, Zoom},
+    dots,
+};
 use crate::{
     Cell, Frame,
     engine::Meaning,
@@ -13,12 +16,37 @@ use ratatui::{buffer::Buffer, style::Style};
 pub(super) const SHADE: char = '░';
 
 pub(super) fn draw(buffer: &mut Buffer, frame: &Frame, shot: Shot, cursor: Option<Cell>, palette: Palette) {
+    let has_dots = dots::can_draw(frame, shot);
     match shot.zoom {
+        _ if has_dots => draw_ground(buffer, frame, shot, palette),
         Zoom::Near(size) => draw_cells(buffer, frame, shot, size, palette),
         Zoom::Far(side) => draw_density(buffer, frame, shot, side, palette),
     }
+    if has_dots || !frame.figure.links.is_empty() {
+        dots::draw(buffer, frame, shot, has_dots, palette);
+    }
     if let Some(place) = cursor.and_then(|cell| shot.place_of(cell)) {
         buffer.set_style(place, if palette.has_colour { palette.on(16, 231).bold() } else { Style::new().reversed() });
+    }
+}
+
+/// The layers alone, a colour to a character.
+fn draw_ground(buffer: &mut Buffer, frame: &Frame, shot: Shot, palette: Palette) {
+    for at in shot.area.positions() {
+        let Some(index) =
+            shot.cell_at(at).filter(|&cell| frame.shape.contains(cell)).map(|cell| frame.shape.index(cell))
+        else {
+            continue;
+        };
+        let (mark, ground) = (frame.mark(index), paint::ground(frame, index));
+        match mark.meaning {
+            Meaning::Value { .. } | Meaning::Remains(_) => {
+                buffer[at].set_char(mark.glyph).set_style(palette.on(mark.colour.ansi(), ground))
+            }
+            _ => buffer[at]
+                .set_char(if ground == GROUND || palette.has_colour { ' ' } else { SHADE })
+                .set_style(palette.on(DOTS, ground)),
+        };
     }
 }
 
