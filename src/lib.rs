@@ -47,6 +47,8 @@ pub use floe_components::{
     Species, Stage, Vector, Walk, Walked, math, memory::OutOfMemory, params,
 };
 pub use models::{sea, valley};
+#[cfg(feature = "experiments")]
+pub use pictures::Plot;
 pub use {
     files::Recording,
     outputs::OutputFiles,

@@ -1,7 +1,8 @@
 //! One run from its start to its result.
 
 use crate::{
-    AnySimulation, Event, Fields, Outcome, OutputFiles, Progress, Result, Settings, Start, outputs::Outputs, text,
+    AnySimulation, Event, Fields, Limits, Outcome, OutputFiles, Progress, Result, Settings, Start, outputs::Outputs,
+    text,
 };
 use serde_json::{Value, json};
 use std::{
@@ -25,33 +26,62 @@ pub struct Run {
 impl Start {
     /// Makes the run at full speed. One that is cancelled has the outcome [`Outcome::Interrupted`], and whole files.
     pub fn run(self, files: &OutputFiles, progress: &dyn Progress) -> Result<Run> {
+        self.run_observed(files, progress, |_| {})
+    }
+
+    /// The same, and `observe` sees the world at the start and after each tick.
+    pub fn run_observed(
+        self,
+        files: &OutputFiles,
+        progress: &dyn Progress,
+        mut observe: impl FnMut(&AnySimulation),
+    ) -> Result<Run> {
         let (start, mut simulation) = self.settled_simulation(files.save.is_some())?;
         let mut outputs = Outputs::open(files, &start, &simulation)?;
-        let (limits, first, tick_limit) = (start.limits(), simulation.tick(), start.held_until());
+        let (limits, tick_limit) = (start.limits(), start.held_until());
         let (settings, mut events) = (start.settings.clone(), start.all_events());
         // A save or a landscape may take as much memory as the world.
         drop(start);
-        // Looking at the clock costs more than a small tick can spare.
-        let (mut stride, mut next, mut looked) = (1, first, Instant::now());
-        let mut run = || loop {
-            outputs.note(&simulation)?;
-            if let Some(outcome) =
-                limits.reached(&simulation).or_else(|| progress.is_cancelled().then_some(Outcome::Interrupted))
-            {
-                return Ok(outcome);
-            }
-            if simulation.tick() >= next {
-                progress.report(simulation.tick() - first, limits.until - first);
-                stride =
-                    if looked.elapsed() < Duration::from_millis(10) { 2 * stride } else { u64::div_ceil(stride, 2) };
-                (next, looked) = (simulation.tick() + stride, Instant::now());
-            }
-            simulation.try_step()?;
-        };
-        let ran = run();
+        let ran =
+            simulation.run_to_watched(limits, progress, |simulation| (observe(simulation), outputs.note(simulation)).1);
         let outcome = outputs.finish(&simulation, ran)?;
         events.retain(|event| event.tick <= simulation.tick());
         Ok(Run { simulation, outcome, settings, events, tick_limit })
+    }
+}
+
+impl AnySimulation {
+    /// As [`AnySimulation::run`], or with no number of ticks as [`AnySimulation::run_to_end`], with progress and errors.
+    pub fn run_watched(&mut self, ticks: Option<u64>, progress: &dyn Progress) -> Result<Outcome> {
+        let until = self.tick().saturating_add(ticks.unwrap_or(self.model().tick_limit()));
+        self.held_until = if ticks.is_none() && self.model().0.is_meant_to_end { 0 } else { until };
+        self.run_to_watched(Limits { until, keep_going: self.keeps_going }, progress, |_| Ok(()))
+    }
+
+    #[inline]
+    fn run_to_watched(
+        &mut self,
+        limits: Limits,
+        progress: &dyn Progress,
+        mut note: impl FnMut(&Self) -> Result<()>,
+    ) -> Result<Outcome> {
+        // Looking at the clock costs more than a small tick can spare.
+        let (first, mut stride, mut next, mut looked) = (self.tick(), 1, self.tick(), Instant::now());
+        loop {
+            note(self)?;
+            if let Some(outcome) =
+                limits.reached(self).or_else(|| progress.is_cancelled().then_some(Outcome::Interrupted))
+            {
+                return Ok(outcome);
+            }
+            if self.tick() >= next {
+                progress.report(self.tick() - first, limits.until - first);
+                stride =
+                    if looked.elapsed() < Duration::from_millis(10) { 2 * stride } else { u64::div_ceil(stride, 2) };
+                (next, looked) = (self.tick() + stride, Instant::now());
+            }
+            self.try_step()?;
+        }
     }
 }
 

@@ -1,6 +1,9 @@
 //! What the engine does with a grid besides running rules on it. A model needs none of this.
 
-pub use crate::verbs::GridImage;
+pub use crate::{
+    support::{bits::ones, prefetch::prefetch},
+    verbs::GridImage,
+};
 
 use crate::{
     Actor, ActorId, Actors, Cell, Components, Dice, Grid, Group, Position, Shape, Species,
@@ -8,7 +11,7 @@ use crate::{
     population::{Body, Entities},
     reflect::Outline,
     space::Links,
-    support::bits::{ones, passing},
+    support::bits::passing,
 };
 use bevy_ecs::{
     component::Component,
@@ -193,10 +196,35 @@ pub fn records(grid: &Grid) -> usize {
     grid.population.records()
 }
 
-/// Lists a group's turns as [`Actors::each`] does, for a caller that gives them itself.
+/// The group with a bit for each species.
 #[inline]
-pub fn list_turns(grid: &mut Grid, group: Group, turns: &mut Vec<Actor>) {
-    grid.population.list(group, turns);
+pub fn group_of(bits: u32) -> Group {
+    Group::from_bits(bits)
+}
+
+/// Whether an actor lives and has a cell.
+#[inline]
+pub fn is_standing(grid: &Grid, actor: Actor) -> bool {
+    grid.population.standing(actor).is_some()
+}
+
+/// Each block of records of a group, with a bit for each of its living, in the order of [`Grid::actors`].
+#[inline]
+pub fn blocks(grid: &Grid, group: Group) -> impl Iterator<Item = (usize, u64)> {
+    grid.population.blocks_of(group).map(|(block, living)| (block as usize, living))
+}
+
+/// Adds the handles of those in a block for whom a bit is set.
+#[inline]
+pub fn list_handles(grid: &Grid, block: usize, mut bits: u64, handles: &mut Vec<u64>) {
+    let actor = grid.population.of_block(block as u32);
+    // A list of a known length is filled with no test for room.
+    handles.extend((0..bits.count_ones()).map(|_| (actor(bits.trailing_zeros()), bits &= bits - 1).0.to_bits()));
+}
+
+/// For a caller that gives a group's turns itself.
+#[inline]
+pub fn begin_turns(grid: &mut Grid, group: Group) {
     grid.space.drop_indexes(&grid.population, group);
 }
 

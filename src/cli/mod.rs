@@ -26,12 +26,18 @@ pub fn main<M: Model>() -> ExitCode {
 
 /// As [`main`], with these arguments. The first is the program's name.
 pub fn main_with<M: Model>(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-    exit_code(AnyModel::of::<M>().and_then(|model| execute(&[model], arguments)))
+    main_of(AnyModel::of::<M>().map(|model| vec![model]), arguments)
 }
 
 /// The same for models of any kind. With one, the program is named after it and `WORLD` may be left out.
 pub fn main_of(models: Result<Vec<AnyModel>>, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
-    exit_code(models.and_then(|models| execute(&models, arguments)))
+    status_of(models, arguments).into()
+}
+
+/// The same, with the exit status as a number.
+pub fn status_of(models: Result<Vec<AnyModel>>, arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
+    // A foreign rule may fail outside a tick too, as a metric does at the start.
+    exit_status(models.and_then(|models| crate::error::run_rules(|| execute(&models, arguments))?))
 }
 
 /// Whether a command that ran to its end found what it was asked to.
@@ -39,6 +45,7 @@ pub fn main_of(models: Result<Vec<AnyModel>>, arguments: impl IntoIterator<Item 
 enum Status {
     Done,
     Failed,
+    Misused,
 }
 
 fn execute(models: &[AnyModel], arguments: impl IntoIterator<Item = impl Into<OsString>>) -> Result<Status> {
@@ -55,10 +62,15 @@ fn execute(models: &[AnyModel], arguments: impl IntoIterator<Item = impl Into<Os
         _ => Cli::command(),
     };
     let arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
-    let matches = command.clone().get_matches_from(&arguments);
+    let parsed =
+        match command.clone().try_get_matches_from(&arguments).and_then(|matches| Cli::from_arg_matches(&matches)) {
+            Ok(parsed) => parsed,
+            // Help and the version come this way too.
+            Err(usage) => return Ok((usage.print(), if usage.use_stderr() { Status::Misused } else { Status::Done }).1),
+        };
     let typed: Vec<_> = arguments.iter().map(|word| word.to_string_lossy()).collect();
     let typed: Vec<&str> = typed.iter().map(AsRef::as_ref).collect();
-    match Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command {
+    match parsed.command {
         Command::Watch(args) => watch::watch(&args, models),
         Command::Play(args) => play::play(&args, models),
         Command::Run(args) => run::run(&args, models),
@@ -76,17 +88,22 @@ fn execute(models: &[AnyModel], arguments: impl IntoIterator<Item = impl Into<Os
     }
 }
 
-fn exit_code(result: Result<Status>) -> ExitCode {
+fn exit_status(result: Result<Status>) -> u8 {
     let status = match result {
         Ok(Status::Done) => 0,
         Ok(Status::Failed) => 1,
+        Ok(Status::Misused) => 2,
         Err(Error::Io { cause, .. }) if cause.kind() == io::ErrorKind::BrokenPipe => 0,
         Err(error) => {
             note(&format!("error: {error}"));
-            if matches!(error, Error::Io { .. } | Error::Failed(_) | Error::Interrupted) { 1 } else { 2 }
+            if matches!(error, Error::Io { .. } | Error::Failed(_) | Error::Rule(_) | Error::Interrupted) {
+                1
+            } else {
+                2
+            }
         }
     };
-    ExitCode::from(if signals::is_interrupted() { signals::STATUS } else { status })
+    if signals::is_interrupted() { signals::STATUS } else { status }
 }
 
 /// Writes results to standard output.

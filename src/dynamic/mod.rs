@@ -49,6 +49,7 @@ use bevy_ecs::resource::Resource;
 use floe_components::params::{ParamSpec, Params};
 use serde_json::Value;
 use std::{
+    any::Any,
     collections::BTreeSet,
     marker::PhantomData,
     ops::{Index, IndexMut},
@@ -67,6 +68,7 @@ pub fn name(text: &str) -> &'static str {
 
 type Placed = dyn Fn(&mut Setup<Dynamic>, Actor) + Send + Sync;
 type SetUp = dyn Fn(&mut Setup<Dynamic>) -> Result<()> + Send + Sync;
+type Sow = dyn Fn(&mut Setup<Dynamic>) + Send + Sync;
 type ShapeOf = dyn Fn(&Dynamic) -> Shape + Send + Sync;
 
 /// What a model of a Rust type has as methods.
@@ -76,7 +78,9 @@ struct Methods {
     placed: Option<Box<Placed>>,
     populate: Option<Box<SetUp>>,
     prepare: Option<Box<SetUp>>,
+    sow: Option<Box<Sow>>,
     schema: Arc<Schema>,
+    attached: Option<Box<dyn Any + Send + Sync>>,
 }
 
 /// The parameters of a model that was built at run time. Its systems take them as `Res<Dynamic>`, and a plain `Stage`.
@@ -97,6 +101,16 @@ impl Dynamic {
     #[inline]
     pub fn words(&self) -> &[u64] {
         &self.words
+    }
+
+    /// What was [attached](ModelBuilder::attach) to its model. Panics if that is nothing, or of another type.
+    #[inline]
+    pub fn attached<T: Any>(&self) -> &T {
+        self.methods
+            .attached
+            .as_ref()
+            .and_then(|value| value.downcast_ref())
+            .expect("no such value is attached to the model")
     }
 
     fn schema(&self) -> &Schema {
@@ -129,6 +143,10 @@ impl Model for Dynamic {
 
     fn shape(&self) -> Shape {
         self.methods.shape.as_ref().map_or(Shape::new(0, 0), |shape| shape(self))
+    }
+
+    fn sow(&self, world: &mut Setup<Self>) {
+        self.methods.sow.iter().for_each(|sow| sow(world));
     }
 
     fn placed(&self, world: &mut Setup<Self>, actor: Actor) {
@@ -239,6 +257,16 @@ impl ModelBuilder {
         self.revision = Some(revision.into());
     }
 
+    /// Keeps a value for its rules to [find](Dynamic::attached). A system that captures nothing is quicker to start again.
+    pub fn attach(&mut self, value: impl Any + Send + Sync) {
+        self.methods.attached = Some(Box::new(value));
+    }
+
+    /// Begins the set-up, as [`Model::sow`] does.
+    pub fn sow(&mut self, sow: impl Fn(&mut Setup<Dynamic>) + Send + Sync + 'static) {
+        self.methods.sow = Some(Box::new(sow));
+    }
+
     /// Sets a new actor up, as [`Model::placed`] does.
     pub fn placed(&mut self, placed: impl Fn(&mut Setup<Dynamic>, Actor) + Send + Sync + 'static) {
         self.methods.placed = Some(Box::new(placed));
@@ -283,6 +311,13 @@ impl ModelBuilder {
             .layout(None)
             .map_err(|error| Error::Model { model: name, fault: format!("cannot have its defaults: {error}") })?;
         Ok(model)
+    }
+}
+
+impl<'a> Setup<'_, 'a, Dynamic> {
+    /// All that a system would take, at once.
+    pub fn parts(&mut self) -> (&mut crate::Actors<'a>, &Dynamic, &mut Values, &mut Layers) {
+        self.with_resources()
     }
 }
 

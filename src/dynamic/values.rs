@@ -5,7 +5,7 @@ use super::{
     kinds::{FieldValue, Kind},
 };
 use crate::{
-    Actor, Fields, Grid, Group, Setup,
+    Actor, Distribution, Fields, Grid, Group, Setup,
     engine::{FieldsOf, Loaded, Part, decode, encode, write_cbor},
 };
 use bevy_ecs::{resource::Resource, world::World};
@@ -104,6 +104,39 @@ impl Values {
     #[inline]
     pub fn forget(&mut self, actor: Actor) {
         self.start(actor).into_iter().for_each(|start| self.rows[start] = VACANT);
+    }
+
+    /// For each block of a group's records, a bit for each of its living that has this in a word of its fields. All of
+    /// them must have had a field set.
+    #[inline]
+    pub fn having(&self, grid: &Grid, group: Group, word: usize, value: u64) -> impl Iterator<Item = (usize, u64)> {
+        host::blocks(grid, group).filter(|&(_, living)| living != 0).map(move |(block, living)| {
+            let rows = self.rows_of(block);
+            // Rows of one field are the commonest, and with a known width the loop becomes vector code.
+            let has = match self.width {
+                2 => rows.as_chunks::<2>().0.iter().rfold(0, |bits, row| bits << 1 | u64::from(row[1] == value)),
+                width => rows.chunks_exact(width).rfold(0, |bits, row| bits << 1 | u64::from(row[1 + word] == value)),
+            };
+            (block, living & has)
+        })
+    }
+
+    /// A word of the fields of each of a group, as a float or a whole number, on the same terms.
+    pub fn numbers(&self, grid: &Grid, group: Group, word: usize, is_float: bool) -> Distribution {
+        let records = host::blocks(grid, group)
+            .flat_map(|(block, living)| host::ones(living).map(move |bit| block * host::BLOCK + bit as usize));
+        let words = records.map(|record| self.rows[record * self.width + 1 + word]);
+        words.map(|word| if is_float { f64::from_bits(word) } else { word as i64 as f64 }).collect()
+    }
+
+    fn rows_of(&self, block: usize) -> &[u64] {
+        &self.rows[block * host::BLOCK * self.width..][..host::BLOCK * self.width]
+    }
+
+    /// Asks memory for an actor's fields.
+    #[inline]
+    pub fn prefetch(&self, actor: Actor) {
+        host::prefetch(&self.rows, host::handle(actor).0 * self.width);
     }
 
     /// For compiled rules: the rows, which each begin with their actor's handle, and the globals.

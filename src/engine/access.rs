@@ -22,6 +22,7 @@ use std::{
 
 pub(crate) trait AnyAccess: Send + Sync + Any {
     fn clear(&mut self, world: &mut World, shape: Shape, seed: u64);
+    fn sow(&mut self, world: &mut World);
     /// Does the model's own set-up, but for what has been given.
     fn set_up(&mut self, world: &mut World, starting: &[u64], given: Given) -> Result<()>;
     /// An error comes with its newcomer's place in the list.
@@ -118,6 +119,10 @@ impl<M: Model> Resources for OtherResources<'_, '_, M> {
     fn entity_mut(&mut self, resource: TypeId) -> Option<EntityMut<'_>> {
         self.entities.get_mut(self.find(resource)?).ok()
     }
+
+    fn entities_mut(&mut self, [one, other]: [TypeId; 2]) -> Option<[EntityMut<'_>; 2]> {
+        self.entities.get_many_mut([self.find(one)?, self.find(other)?]).ok()
+    }
 }
 
 type Params<M> =
@@ -147,6 +152,10 @@ impl<M: Model> Access<M> {
 impl<M: Model> AnyAccess for Access<M> {
     fn clear(&mut self, world: &mut World, shape: Shape, seed: u64) {
         self.act(world, &[], |world| host::clear(world.actors, shape, seed));
+    }
+
+    fn sow(&mut self, world: &mut World) {
+        self.act(world, &[], |world| world.params.sow(world));
     }
 
     fn set_up(&mut self, world: &mut World, starting: &[u64], given: Given) -> Result<()> {

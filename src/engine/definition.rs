@@ -170,6 +170,11 @@ impl AnyModel {
         self.0.layers.iter().map(|layer| layer.name())
     }
 
+    /// Whether a layer holds only whole numbers.
+    pub fn is_layer_whole(&self, name: &str) -> Result<bool> {
+        text::find("layer", name, self.layers()).map(|place| !self.0.layers[place].can_hold(0.5))
+    }
+
     /// The names of its actors' fields.
     pub fn fields(&self) -> impl Iterator<Item = &str> {
         self.0.fields.iter().map(String::as_str)
@@ -198,7 +203,8 @@ impl AnyModel {
             .map_err(|why| Error::Invalid(format!("`input` cannot be {}: {why}", text::shortened(&value.to_string()))))
     }
 
-    pub(crate) fn all_species(&self) -> impl Iterator<Item = Species> + use<> {
+    /// Its species.
+    pub fn all_species(&self) -> impl Iterator<Item = Species> + use<> {
         (0..self.0.species.len()).map(Species::new)
     }
 }

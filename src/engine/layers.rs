@@ -92,7 +92,8 @@ pub struct LayerBlueprint<T: LayerValue> {
     start_params: Vec<&'static str>,
     variants: Vec<T>,
     marks: Vec<(T, char, Colour)>,
-    tint: Option<(Colour, Shade<T>)>,
+    colour: Option<Colour>,
+    tint: Option<Shade<T>>,
 }
 
 impl<T: LayerValue> LayerBlueprint<T> {
@@ -114,6 +115,7 @@ impl<T: LayerValue> LayerBlueprint<T> {
             start_params: Vec::new(),
             variants: variants(),
             marks: Vec::new(),
+            colour: None,
             tint: None,
         }
     }
@@ -131,14 +133,20 @@ impl<T: LayerValue> LayerBlueprint<T> {
         self
     }
 
+    /// Tints the background in this colour, most where its values are highest.
+    pub fn colour(&mut self, colour: Colour) -> &mut Self {
+        self.colour = Some(colour);
+        self
+    }
+
     /// Tints the background of each cell, with a strength from 0 to 1.
     pub fn tint<N: super::Measure>(
         &mut self,
         colour: Colour,
         strength: impl Fn(T) -> N + Send + Sync + 'static,
     ) -> &mut Self {
-        self.tint = Some((colour, Box::new(move |value| strength(value).real())));
-        self
+        self.tint = Some(Box::new(move |value| strength(value).real()));
+        self.colour(colour)
     }
 
     pub(crate) fn start_from(&mut self, read: ReadLandscape) -> &mut Self {
@@ -170,6 +178,8 @@ impl<T: LayerValue> LayerBlueprint<T> {
     fn number(&self, value: T) -> f64 {
         match self.variants.iter().position(|&variant| variant == value) {
             Some(place) => place as f64,
+            // The commonest kind is spared the way through JSON.
+            None if let Some(&real) = (&value as &dyn Any).downcast_ref::<f64>() => real,
             None => match json!(value) {
                 Value::Bool(truth) => truth.into(),
                 other => other.as_f64().unwrap_or(f64::NAN),
@@ -276,7 +286,7 @@ impl<T: LayerValue> AnyLayer for LayerBlueprint<T> {
     }
 
     fn tint_colour(&self) -> Option<Colour> {
-        self.tint.as_ref().map(|(colour, _)| *colour).or(self.marks.is_empty().then_some(Colour::Green))
+        self.colour.or(self.marks.is_empty().then_some(Colour::Green))
     }
 
     fn sow(&self, world: &mut World) {
@@ -338,7 +348,7 @@ impl<T: LayerValue> AnyLayer for LayerBlueprint<T> {
             }
         };
         match &self.tint {
-            Some((_, strength)) => draw(strength),
+            Some(strength) => draw(strength),
             None => {
                 let numbers = values.iter().map(|&value| self.number(value));
                 let (low, high) = numbers.fold((0f64, f64::MIN_POSITIVE), |(low, high), n| (low.min(n), high.max(n)));

@@ -28,6 +28,10 @@ pub trait Model: Params {
     /// Its grid at these parameters.
     fn shape(&self) -> Shape;
 
+    /// The first of the set-up in a model with layers or resources, once each has its start and before a scenario's
+    /// landscapes replace any: for a landscape that cannot be made a cell at a time.
+    fn sow(&self, _world: &mut Setup<Self>) {}
+
     /// The components of an actor that is made with nothing more said: at the start, or by a map or an event.
     fn newborn(&self, _species: Species, _dice: &mut Dice) -> Self::Components {
         Default::default()
@@ -85,6 +89,7 @@ pub struct Setup<'s, 'a, M: Model> {
 pub(super) trait Resources {
     fn entity(&self, resource: TypeId) -> Option<EntityRef<'_>>;
     fn entity_mut(&mut self, resource: TypeId) -> Option<EntityMut<'_>>;
+    fn entities_mut(&mut self, resources: [TypeId; 2]) -> Option<[EntityMut<'_>; 2]>;
 }
 
 fn unregistered<R>() -> ! {
@@ -116,6 +121,15 @@ impl<'a, M: Model> Setup<'_, 'a, M> {
     pub fn resource_mut<R: Resource<Mutability = Mutable>>(&mut self) -> &mut R {
         let resource = self.resources.entity_mut(TypeId::of::<R>()).and_then(EntityMut::into_mut);
         resource.map_or_else(|| unregistered::<R>(), Mut::into_inner)
+    }
+
+    pub(crate) fn with_resources<A: Resource<Mutability = Mutable>, B: Resource<Mutability = Mutable>>(
+        &mut self,
+    ) -> (&mut Actors<'a, M::Components>, &M, &mut A, &mut B) {
+        let entities = self.resources.entities_mut([TypeId::of::<A>(), TypeId::of::<B>()]);
+        let (a, b) =
+            entities.and_then(|[a, b]| a.into_mut().zip(b.into_mut())).unwrap_or_else(|| unregistered::<(A, B)>());
+        (self.actors, self.params, Mut::into_inner(a), Mut::into_inner(b))
     }
 
     /// Puts a [newborn](Model::newborn) on a cell, if the model [admits](Model::admit) it there.

@@ -142,7 +142,8 @@ impl AnySimulation {
         self.events.clear();
         (self.keeps_going, self.held_until, self.was_undone) = (false, 0, false);
         self.burn_in(0);
-        Ok(())
+        let has_state = !(self.model().0.layers.is_empty() && self.model().0.parts.is_empty());
+        if has_state { run_rules(|| self.access.sow(&mut self.world)) } else { Ok(()) }
     }
 
     /// Forgets all of an earlier run that a system could tell by.

@@ -75,22 +75,24 @@ impl Axis {
 
     /// A parameter with these values, each of which it must be able to take.
     pub fn new(name: &str, values: impl IntoIterator<Item = impl Into<Value>>, start: &Start) -> Result<Self> {
+        let (axis, mut seen) = (Self::column(name, values, start)?, std::collections::BTreeSet::new());
+        match axis.values.iter().map(text::bare).find(|value| !seen.insert(value.clone())) {
+            Some(value) => Err(refusal(&axis.name, &format!("it has `{}` twice", text::shortened(&value)))),
+            None => Ok(axis),
+        }
+    }
+
+    /// The same for a column of a [table](super::Sweep::is_table), in which a value may come again.
+    pub fn column(name: &str, values: impl IntoIterator<Item = impl Into<Value>>, start: &Start) -> Result<Self> {
         let name = start.settings.spec(name)?.name;
         let values: Vec<Value> =
             values.into_iter().map(|value| conform(start, name, value.into())).collect::<Result<_>>()?;
-        let mut seen = std::collections::BTreeSet::new();
-        match values
-            .iter()
-            .map(text::bare)
-            .find(|value| value.contains(char::is_control) || !seen.insert(value.clone()))
-        {
-            Some(value) if seen.contains(&value) => {
-                Err(refusal(name, &format!("it has `{}` twice", text::shortened(&value))))
-            }
-            Some(_) => Err(refusal(name, "a value holds a control character")),
-            None if values.is_empty() => Err(refusal(name, "it has no values")),
-            None => Ok(Self { name: name.into(), values }),
+        if values.iter().any(|value| text::bare(value).contains(char::is_control)) {
+            return Err(refusal(name, "a value holds a control character"));
         }
+        (!values.is_empty())
+            .then(|| Self { name: name.into(), values })
+            .ok_or_else(|| refusal(name, "it has no values"))
     }
 
     /// The parameter.

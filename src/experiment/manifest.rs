@@ -21,6 +21,9 @@ pub(super) struct Design {
     pub world: Fields,
     pub seed: u64,
     pub vary: Vec<Axis>,
+    /// Whether combination n has the nth value of each axis.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_table: bool,
     /// With `--series`, the ticks between two of its rows.
     pub series: Option<u64>,
     pub shards: u64,
@@ -58,7 +61,10 @@ impl Design {
     }
 
     pub fn combinations(&self) -> u64 {
-        self.vary.iter().fold(1, |count, axis| count.saturating_mul(axis.values.len() as u64))
+        self.vary
+            .iter()
+            .take(if self.is_table { 1 } else { usize::MAX })
+            .fold(1, |count, axis| count.saturating_mul(axis.values.len() as u64))
     }
 
     /// For each axis, the place of a combination's value and how many combinations lie between two of its values. The
@@ -66,7 +72,7 @@ impl Design {
     pub fn places(&self, combination: u64) -> impl Iterator<Item = (usize, u64)> {
         let mut stride = self.combinations();
         self.vary.iter().map(move |axis| {
-            stride /= axis.values.len() as u64;
+            stride = if self.is_table { 1 } else { stride / axis.values.len() as u64 };
             ((combination / stride) as usize % axis.values.len(), stride)
         })
     }
@@ -128,6 +134,8 @@ impl Manifest {
                 "the seeds would pass 2^64: start from a lower --seed".into()
             }
             _ if self.total() == 0
+                || design.is_table
+                    && design.vary.iter().any(|axis| axis.values.len() as u64 != design.combinations())
                 || design.series == Some(0)
                 || !(1..=Shard::MOST).contains(&design.shards)
                 || self.described.len() != design.metrics.len() =>

@@ -17,7 +17,7 @@ mod tune;
 
 pub use axis::Axis;
 pub use plan::Row;
-pub use report::report;
+pub use report::{read_rows, report};
 pub use shard::Shard;
 pub use statistics::Statistics;
 pub use summary::Summary;

@@ -34,7 +34,7 @@ pub(super) struct Plan {
 }
 
 impl Plan {
-    pub fn new(start: &Start, vary: Vec<Axis>, runs: u64, command: &str) -> Result<Self> {
+    pub fn new(start: &Start, (vary, is_table): (Vec<Axis>, bool), runs: u64, command: &str) -> Result<Self> {
         if let Some(axis) = vary.iter().find(|axis| start.overridden.contains(&&*axis.name)) {
             return Err(Error::Invalid(format!("`{}` is varied, so --set cannot give it a value too", axis.name)));
         }
@@ -55,7 +55,15 @@ impl Plan {
         });
         let manifest = Manifest {
             format: FORMAT,
-            design: Design { world, seed, vary, series: None, shards: 1, metrics: model.0.legend.metrics.clone() },
+            design: Design {
+                world,
+                seed,
+                vary,
+                is_table,
+                series: None,
+                shards: 1,
+                metrics: model.0.legend.metrics.clone(),
+            },
             runs,
             ticks: Some([start.first_tick(), start.limits().until]),
             held_until,
@@ -86,6 +94,7 @@ impl Plan {
                 start.check(&mut scratch)
             };
             check().map_err(|error| match design.vary.is_empty() {
+                _ if matches!(error, Error::Rule(_)) => error,
                 true => error,
                 false => Error::Invalid(format!("with {}: {error}", design.label(combination))),
             })?;

@@ -1,7 +1,7 @@
 //! From a finished sweep's tables to its summary and its page.
 
 use super::{
-    Shard, Summary,
+    Row, Shard, Summary,
     course::{self, Course},
     folder::Folder,
     manifest::Manifest,
@@ -45,6 +45,18 @@ pub fn report(folder: impl AsRef<Path>) -> Result<Summary> {
         table.flush().map_err(&failed)
     })?;
     write_page(folder, &summary, &courses).map(|()| summary)
+}
+
+/// The runs of a sweep whose [`report`] has been made.
+pub fn read_rows(folder: impl AsRef<Path>) -> Result<Vec<Row>> {
+    let folder = &Folder(folder.as_ref().into());
+    let (manifest, _lock) = folder.locked_manifest()?;
+    let keys = Keys::new(&manifest.design);
+    let mut finished = Finished::open(folder, &manifest, &keys, Shard::WHOLE)?;
+    let row = |run| {
+        finished.next_run(run)?.cloned().ok_or_else(|| unfinished(folder, &[lacking(Shard::WHOLE, run, &manifest)]))
+    };
+    (0..manifest.total()).map(row).collect()
 }
 
 /// Sums up the combinations from one on. From the first, it also follows those that are drawn over time.
@@ -124,7 +136,7 @@ fn write_page(folder: &Folder, summary: &Summary, courses: &[(String, Course)]) 
     let lead = [summary.warnings(), vec![format!("{}.", summary.heading())]].concat().join("\n");
     let (mut page, columns) = (Page::new(folder, &title, &lead), || design.quantities().into_iter().enumerate());
     page.table(&summary.cells(0..columns().count()));
-    if summary.is_whole() && !design.vary.is_empty() {
+    if summary.is_whole() && !design.vary.is_empty() && (!design.is_table || design.vary.len() == 1) {
         let some = if design.combinations() / design.vary[0].values.len() as u64 > LINES {
             " Only some of the combinations are drawn."
         } else {
@@ -136,7 +148,7 @@ fn write_page(folder: &Folder, summary: &Summary, courses: &[(String, Course)]) 
         );
         page.figures(columns().map(|(column, name)| (name, curves(summary, column).svg())))?;
     }
-    if design.vary.len() >= 2 && design.combinations() <= CELLS {
+    if design.vary.len() >= 2 && !design.is_table && design.combinations() <= CELLS {
         page.section("Heat maps", "The mean over runs, and over any further parameters, for each pair of values.");
         page.figures(columns().map(|(column, name)| (format!("{name}-map"), heat_map(summary, column).svg())))?;
     }

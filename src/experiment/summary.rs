@@ -74,6 +74,11 @@ impl Summary {
         self.manifest.design.combinations()
     }
 
+    /// The combination and the seed of the run with this number.
+    pub fn run(&self, number: u64) -> (u64, u64) {
+        self.manifest.design.run(number)
+    }
+
     /// The varied parameters of a combination, counted from 0.
     pub fn params(&self, combination: u64) -> Fields {
         self.manifest.design.values(combination).map(|(name, value)| (name.into(), value.clone())).collect()
@@ -91,9 +96,13 @@ impl Summary {
     /// The varied parameters that changed no number of any run.
     pub fn without_effect(&self) -> Vec<&str> {
         let axes = self.manifest.design.vary.iter().zip(&self.fingerprints);
-        axes.filter(|(_, sums)| sums.len() > 1 && sums.iter().all(|sum| *sum == sums[0]))
-            .map(|(axis, _)| &*axis.name)
-            .collect()
+        axes.filter(|(axis, sums)| {
+            axis.values.iter().any(|value| *value != axis.values[0])
+                && self.overall[0].runs > 0
+                && sums.iter().all(|sum| *sum == sums[0])
+        })
+        .map(|(axis, _)| &*axis.name)
+        .collect()
     }
 
     /// What to know before reading any figure, a line each.

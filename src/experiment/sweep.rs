@@ -16,6 +16,7 @@ use std::{
     fs::File,
     io::{self, Read, Seek, Write},
     num::NonZeroU64,
+    ops::Range,
     path::{Path, PathBuf},
 };
 use tempfile::SpooledTempFile;
@@ -43,6 +44,8 @@ pub struct Sweep {
     pub start: Start,
     /// The last changes fastest.
     pub vary: Vec<Axis>,
+    /// Whether the axes are the columns of a table, so that combination n has the nth value of each.
+    pub is_table: bool,
     /// The runs of each combination.
     pub runs: u64,
     /// For a folder: keeps every run's metrics at every Nth tick.
@@ -68,6 +71,7 @@ impl Sweep {
             runs: start.runs.unwrap_or(10),
             start,
             vary: Vec::new(),
+            is_table: false,
             series: None,
             shard: Shard::WHOLE,
             command: String::new(),
@@ -81,26 +85,43 @@ impl Sweep {
     }
 
     fn plan(&self) -> Result<Plan> {
-        let mut plan = Plan::new(&self.start, self.vary.clone(), self.runs, &self.command)?;
+        let mut plan = Plan::new(&self.start, (self.vary.clone(), self.is_table), self.runs, &self.command)?;
         (plan.manifest.design.series, plan.manifest.design.shards) = (self.series.map(u64::from), self.shard.count);
         Ok(plan)
     }
 
+    /// How many runs it has in all. They are numbered from 0, by seed and then by combination.
+    pub fn total(&self) -> Result<u64> {
+        Ok(self.plan()?.manifest.total())
+    }
+
     /// Makes all the runs, and writes no file.
     pub fn run(&self, progress: &dyn Progress) -> Result<Swept> {
-        let (plan, mut rows) = (self.plan()?, Vec::new());
-        let (threads, total) = (plan.prepare()?, plan.manifest.total());
+        let mut rows = Vec::new();
+        self.run_each(0..u64::MAX, progress, |row| rows.push(row))?;
+        Ok(Swept { summary: self.summarise(&rows)?, rows })
+    }
+
+    /// Makes the runs of these numbers that it has, and hands each to `take` in order.
+    pub fn run_each(&self, runs: Range<u64>, progress: &dyn Progress, mut take: impl FnMut(Row) + Send) -> Result<()> {
+        let plan = self.plan()?;
+        let (threads, end) = (plan.prepare()?, runs.end.min(plan.manifest.total()));
         let work = |worker: &mut Worker, run, rows: &mut Vec<Row>| {
             worker.run(&plan, run, progress, |_, _| Ok(())).map(|row| rows.push(row))
         };
-        pool::in_order(&threads, 0..total, Vec::new, work, |batch, end| {
-            rows.extend(batch);
-            progress.report(end, total);
+        pool::in_order(&threads, runs.start.min(end)..end, Vec::new, work, |batch, done| {
+            batch.into_iter().for_each(&mut take);
+            progress.report(done, end);
             Ok(())
-        })?;
-        let mut summary = Summary::new(&plan.manifest, 0..plan.manifest.design.combinations());
+        })
+    }
+
+    /// The means over some of its rows.
+    pub fn summarise(&self, rows: &[Row]) -> Result<Summary> {
+        let manifest = self.plan()?.manifest;
+        let mut summary = Summary::new(&manifest, 0..manifest.design.combinations());
         rows.iter().for_each(|row| summary.add(row));
-        Ok(Swept { rows, summary })
+        Ok(summary)
     }
 
     /// A name that only this experiment has, so that the same command finds it again.

@@ -154,8 +154,9 @@ impl Outputs {
             layers.into_iter().map(|(name, (file, path))| Stream::new(LayerFile(name, Writer::new(file)), &path, None)),
         );
         #[cfg(feature = "experiments")]
-        streams
-            .extend(plot.map(|(file, path)| Stream::new(crate::pictures::Plot::new(file, simulation), &path, always)));
+        streams.extend(plot.map(|(file, path)| {
+            Stream::new(crate::pictures::PlotFile(crate::Plot::new(simulation), file), &path, always)
+        }));
         if let Some((file, path)) = record {
             let skips_first = earlier.is_some();
             let recorder = match earlier {

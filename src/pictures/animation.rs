@@ -182,6 +182,16 @@ fn world_size(shape: crate::Shape) -> Size {
     }
 }
 
+impl Frame {
+    /// The bytes of a still GIF of it, under a title.
+    pub fn gif(&self, title: &str) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        let drawn = Animation::new(&mut bytes, title, self, 1.0)
+            .and_then(|mut still| still.add(self, true).and_then(|()| still.finish()));
+        drawn.map(|()| bytes).expect("memory can always be written to")
+    }
+}
+
 impl Recording {
     /// Draws every Nth frame and the last as a GIF. If it is cancelled, the file has the frames so far.
     pub fn draw_gif(

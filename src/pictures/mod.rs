@@ -6,4 +6,5 @@ pub(crate) mod paint;
 mod plot;
 
 pub(crate) use chart::{Chart, HeatMap, Line, Point};
-pub(crate) use plot::Plot;
+pub use plot::Plot;
+pub(crate) use plot::PlotFile;

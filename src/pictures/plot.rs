@@ -4,24 +4,19 @@ use super::{Chart, Line, Point};
 use crate::{AnyModel, AnySimulation, Outcome, outputs::Observer, trace::Trace};
 use std::io::{self, Write};
 
-pub(crate) struct Plot<W> {
-    output: W,
+/// The course of one run, in bounded memory.
+pub struct Plot {
     model: AnyModel,
     seed: u64,
     first_tick: u64,
     trace: Trace,
 }
 
-impl<W> Plot<W> {
-    pub fn new(output: W, simulation: &AnySimulation) -> Self {
-        let (model, seed, first_tick) = (simulation.model().clone(), simulation.grid().seed(), simulation.tick());
-        Self { output, model, seed, first_tick, trace: Trace::default() }
-    }
-}
+pub(crate) struct PlotFile<W>(pub Plot, pub W);
 
-impl<W: Write + Send> Observer for Plot<W> {
+impl<W: Write + Send> Observer for PlotFile<W> {
     fn note(&mut self, simulation: &AnySimulation) -> io::Result<()> {
-        self.trace.note(simulation.tick() - self.first_tick, simulation.tick(), simulation.metrics());
+        self.0.note(simulation);
         Ok(())
     }
 
@@ -30,6 +25,25 @@ impl<W: Write + Send> Observer for Plot<W> {
     }
 
     fn finish(&mut self, simulation: &AnySimulation, outcome: Outcome) -> io::Result<()> {
+        self.1.write_all(self.0.svg(simulation, outcome).as_bytes())
+    }
+}
+
+impl Plot {
+    /// For a run that is about to begin.
+    pub fn new(simulation: &AnySimulation) -> Self {
+        let (model, seed, first_tick) = (simulation.model().clone(), simulation.grid().seed(), simulation.tick());
+        Self { model, seed, first_tick, trace: Trace::default() }
+    }
+
+    /// Notes the starting state, or the state after a tick.
+    #[inline]
+    pub fn note(&mut self, simulation: &AnySimulation) {
+        self.trace.note(simulation.tick() - self.first_tick, simulation.tick(), simulation.metrics());
+    }
+
+    /// A chart of each metric, and each histogram as it is at the end.
+    pub fn svg(&self, simulation: &AnySimulation, outcome: Outcome) -> String {
         let ends: Vec<f64> = simulation.metrics().collect();
         let across = match self.trace.spacing() {
             1 => "tick".into(),
@@ -64,6 +78,6 @@ impl<W: Write + Send> Observer for Plot<W> {
         });
         let charts = charts.chain(histograms);
         let title = format!("{}, seed {}: {outcome}", self.model.name(), self.seed);
-        self.output.write_all(Chart::stacked(&title, &charts.collect::<Vec<_>>()).as_bytes())
+        Chart::stacked(&title, &charts.collect::<Vec<_>>())
     }
 }

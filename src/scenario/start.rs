@@ -147,6 +147,11 @@ impl Start {
         start.fit().map(|()| start)
     }
 
+    /// Whether it goes on from a save, which has dice of its own.
+    pub fn is_from_a_save(&self) -> bool {
+        self.save.is_some()
+    }
+
     /// The tick that the run starts at.
     pub fn first_tick(&self) -> u64 {
         self.save.as_ref().map_or(0, |(_, snapshot)| snapshot.tick())

@@ -1,7 +1,7 @@
 //! A list of whom a look has found, which borrows nothing, so that a rule can act on them as it goes through it.
 
-use super::Actor;
-use crate::Vector;
+use super::{Actor, Record};
+use crate::{Species, Vector};
 use std::{
     cell::Cell,
     fmt,
@@ -45,11 +45,16 @@ impl<T: Finding> Found<T> {
         Self { room: T::SPARE.try_with(Cell::take).unwrap_or_default(), len: 0 }
     }
 
+    /// The first so many of some items.
     #[inline]
-    pub(crate) fn of(items: &[T]) -> Self {
+    pub(crate) fn of(items: &[T], len: usize) -> Self {
         let mut found = Self::new();
-        found.room_for(items.len()).copy_from_slice(items);
-        found.len = items.len();
+        // A copy of a fixed length has no branch to guess.
+        match items.first_chunk::<16>().filter(|_| len <= 16) {
+            Some(items) => found.room_for(16).copy_from_slice(items),
+            None => found.room_for(len).copy_from_slice(&items[..len]),
+        }
+        found.len = len;
         found
     }
 
@@ -69,19 +74,39 @@ impl<T: Finding> Found<T> {
         self.len += usize::from(belongs);
     }
 
-    /// The same for up to 64.
+    pub(crate) fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+}
+
+impl Found<(Actor, Vector)> {
+    /// Adds the records of a block for which a bit is set, [to be completed](Found::complete_from). They are written
+    /// several at a time, since the end of a loop is dearer to guess wrongly than a few are to write in vain.
     #[inline(always)]
-    pub(crate) fn extend_where(&mut self, items: impl Iterator<Item = (T, bool)>) {
-        let (room, mut count) = (self.room_for(64), 0);
-        for (item, belongs) in items {
-            room[count % 64] = item;
-            count += usize::from(belongs);
-        }
+    pub(crate) fn push_records(&mut self, first: Record, mut bits: u64) {
+        let (count, room) = (bits.count_ones() as usize, self.room_for(68));
+        let mut write = |items: &mut [(Actor, Vector)]| {
+            for (actor, _) in items {
+                actor.record = Record(first.0 + bits.trailing_zeros() * Species::LIMIT as u32);
+                bits &= bits.wrapping_sub(1);
+            }
+        };
+        write(&mut room[..4]);
+        room[4..].as_chunks_mut::<8>().0.iter_mut().take((count + 3) / 8).for_each(|eight| write(eight));
         self.len += count;
     }
 
-    pub(crate) fn truncate(&mut self, len: usize) {
-        self.len = self.len.min(len);
+    /// Replaces each item from this one on by what its record gives, or drops it.
+    #[inline(always)]
+    pub(crate) fn complete_from(&mut self, first: usize, item: impl Fn(Record) -> Option<(Actor, Vector)>) {
+        let (items, mut kept) = (&mut self.room[first..self.len], 0);
+        for place in 0..items.len() {
+            match item(items[place].0.record) {
+                Some(item) => (items[kept], kept) = (item, kept + 1),
+                None => std::hint::cold_path(),
+            }
+        }
+        self.len = first + kept;
     }
 }
 

@@ -124,6 +124,13 @@ impl Population {
         Actor { record, life: self.numbers[record.index()] as u32 }
     }
 
+    /// [`Population::actor`], for a loop.
+    #[inline]
+    pub fn actors(&self) -> impl Fn(Record) -> Actor {
+        let numbers = &self.numbers[..];
+        move |record| Actor { record, life: numbers[record.index()] as u32 }
+    }
+
     pub fn actor_at(&self, index: usize) -> Actor {
         self.actor(Record::new(index, self.blocks[index / BLOCK].species))
     }

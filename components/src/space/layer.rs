@@ -1,6 +1,9 @@
 //! A value for each cell: grass, fire, scent.
 
-use crate::{Cell, Neighbourhood, Offset, Shape, Vector};
+use crate::{
+    Cell, Neighbourhood, Offset, Shape, Vector,
+    support::bits::{ones, passing},
+};
 use bevy_ecs::resource::Resource;
 use fearless_simd::{Level, dispatch};
 use std::ops::{Index, IndexMut};
@@ -53,6 +56,15 @@ impl<T: Copy + Send + Sync> Layer<T> {
     #[inline]
     pub fn count(&self, test: impl Fn(T) -> bool) -> u32 {
         dispatch!(Level::new(), _ => tally(&self.values, test))
+    }
+
+    /// The cells that hold a value that passes the test, in reading order.
+    #[inline]
+    pub fn cells_where(&self, test: impl Fn(T) -> bool) -> impl Iterator<Item = Cell> {
+        let ((runs, rest), shape) = (self.values.as_chunks(), self.shape);
+        let last = rest.iter().rfold(0, |bits, &value| bits << 1 | u64::from(test(value)));
+        let words = runs.iter().map(move |run| passing(run, u64::MAX, |&value| test(value))).chain([last]);
+        (0..).zip(words).flat_map(move |(word, bits)| ones(bits).map(move |bit| shape.cell(64 * word + bit)))
     }
 
     /// Replaces each value by a function of itself.

@@ -1,10 +1,14 @@
 //! The links of one kind: for each actor a list of the others, from the oldest to the youngest.
 
-use crate::{Actor, memory::Memory, population::Record, support::prefetch};
+use crate::{Actor, Found, memory::Memory, population::Record, support::prefetch};
 use std::ops::Range;
 
 /// With all the room that lists may have to spare, so many can still be counted in 32 bits.
 pub(crate) const MAX_LINKS: u64 = 250_000_000;
+
+/// More pairs than this do not fit the processor's cache, so memory is asked for so many ahead.
+const MANY: usize = 1 << 17;
+const AHEAD: usize = 16;
 
 pub(crate) struct Links {
     pub count: u64,
@@ -118,17 +122,27 @@ impl Lists {
         pairs: &[[u32; 2]],
         entries: impl Fn([u32; 2]) -> [[u32; 2]; N],
     ) -> Self {
+        let (nodes, pairs_ahead) =
+            (actors.len(), |ahead: usize| pairs.get(ahead).into_iter().flat_map(|&pair| entries(pair)));
+        let is_large = pairs.len() > MANY;
         let starts = |side: usize| {
-            let mut starts = vec![0u32; actors.len()];
-            pairs
-                .iter()
-                .for_each(|&pair| entries(pair).into_iter().for_each(|entry| starts[entry[side] as usize] += 1));
+            let mut starts = vec![0u32; nodes];
+            for (place, &pair) in pairs.iter().enumerate() {
+                if is_large {
+                    pairs_ahead(place + AHEAD).for_each(|entry| prefetch(&starts, entry[side] as usize));
+                }
+                entries(pair).into_iter().for_each(|entry| starts[entry[side] as usize] += 1);
+            }
             starts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
             starts
         };
         let (own_starts, size) = (starts(0), N * pairs.len());
         let (mut ends, mut owners) = (if N == 2 { own_starts.clone() } else { starts(1) }, vec![0; size]);
-        for &pair in pairs {
+        for (place, &pair) in pairs.iter().enumerate() {
+            if is_large {
+                pairs_ahead(place + 2 * AHEAD).for_each(|[_, other]| prefetch(&ends, other as usize));
+                pairs_ahead(place + AHEAD).for_each(|[_, other]| prefetch(&owners, ends[other as usize] as usize));
+            }
             for [owner, other] in entries(pair) {
                 owners[ends[other as usize] as usize] = owner;
                 ends[other as usize] += 1;
@@ -137,9 +151,16 @@ impl Lists {
         // For each owner, where its next goes and who its last was, so that a pair that comes twice counts once.
         let mut cursors = Vec::from_iter(own_starts.iter().map(|&start| (start, u32::MAX)));
         let (mut others, mut other) = (vec![Actor::NOBODY; size], 0);
-        for (place, &owner) in (0..).zip(&owners) {
-            other += u32::from(ends[other as usize] <= place);
-            while ends[other as usize] <= place {
+        for (place, &owner) in owners.iter().enumerate() {
+            if is_large
+                && let Some(&[near, far]) =
+                    owners.get(place + 2 * AHEAD).map(|&far| [owners[place + AHEAD], far]).as_ref()
+            {
+                prefetch(&cursors, far as usize);
+                prefetch(&others, cursors[near as usize].0 as usize);
+            }
+            other += u32::from(ends[other as usize] as usize <= place);
+            while ends[other as usize] as usize <= place {
                 other += 1;
             }
             let (next, last) = &mut cursors[owner as usize];
@@ -171,6 +192,12 @@ impl Lists {
     #[inline]
     pub fn of(&self, record: Record) -> &[Actor] {
         &self.others[self.range(record)]
+    }
+
+    #[inline]
+    pub fn copy_of(&self, record: Record) -> Found<Actor> {
+        let range = self.range(record);
+        Found::of(&self.others[range.start..], range.len())
     }
 
     /// The weight of each of [`Lists::of`].

@@ -97,7 +97,7 @@ impl Space {
             cells => *cells = Cells::Exclusive(Exclusive::new(bounds)),
         }
         (self.shape, self.bounds) = (shape, bounds);
-        self.points = shape.is_continuous().then(|| Box::new(Points::new(shape)));
+        self.points = shape.is_continuous().then(|| Box::new(Points::new(shape, self.vectors)));
         self.indexed = if shape.is_continuous() { u32::MAX } else { 0 }.into();
     }
 
@@ -161,7 +161,9 @@ impl Space {
     #[inline(always)]
     pub fn relocate_point(&mut self, record: Record, from: Cell, to: Vector) -> Cell {
         let cell = Cell::under(to);
-        self.points.iter_mut().for_each(|points| points.relocate(record, to));
+        if let Some(points) = &mut self.points {
+            points.relocate(record, to);
+        }
         // A bitmap is never built without the stacks.
         let has_stacks =
             matches!(&mut self.cells, Cells::Shared(all) if all[record.species().number()].get().is_some());

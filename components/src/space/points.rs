@@ -4,9 +4,9 @@ use super::buckets::Buckets;
 use crate::{
     Actor, Cell, Found, Shape, Species, Vector,
     population::{BLOCK, Population, Record},
-    support::{bits::ones, prefetch},
+    support::prefetch,
 };
-use fearless_simd::{Level, dispatch, prelude::*, u8x16};
+use fearless_simd::{Level, dispatch, i16x16, i32x8, prelude::*};
 use std::sync::{
     OnceLock,
     atomic::{AtomicU64, Ordering::Relaxed},
@@ -22,8 +22,9 @@ pub(crate) struct Points {
     points: Vec<Vector>,
     /// By record, and of any length but 0.
     headings: Vec<Vector>,
-    /// By block, each x and then each y in 256ths of the world, which go round as it does.
-    coarse: Vec<[[u8; BLOCK]; 2]>,
+    /// By record, an x and a y in 16 bits each. In a world that wraps they go round as it does.
+    coarse: Vec<[i32; BLOCK]>,
+    vectors: Level,
     coarse_scale: Vector,
     buckets: [OnceLock<Box<Buckets>>; Species::LIMIT],
     /// The bits of the radius of the last search in buckets, as a guess at the next.
@@ -31,10 +32,14 @@ pub(crate) struct Points {
 }
 
 impl Points {
-    pub fn new(shape: Shape) -> Self {
-        let (points, headings, coarse, buckets, last_radius) = Default::default();
-        let coarse_scale = Vector::new(256.0 / shape.extent().x, 256.0 / shape.extent().y);
-        Self { shape, points, headings, coarse, coarse_scale, buckets, last_radius }
+    pub fn new(shape: Shape, vectors: Level) -> Self {
+        let ((points, headings, coarse, buckets, last_radius), Vector { x, y }) = (Default::default(), shape.extent());
+        let coarse_scale = if shape.wraps() {
+            Vector::new(65_536.0 / x, 65_536.0 / y)
+        } else {
+            Vector::new(1.0, 1.0) * (32_768.0 / x.max(y))
+        };
+        Self { shape, points, headings, coarse, vectors, coarse_scale, buckets, last_radius }
     }
 
     #[inline]
@@ -57,7 +62,7 @@ impl Points {
         let blocks = self.coarse.len().max(record.index() / BLOCK + 1);
         self.points.resize(blocks * BLOCK, NOWHERE);
         self.headings.resize(blocks * BLOCK, Vector::EAST);
-        self.coarse.resize(blocks, [[0; BLOCK]; 2]);
+        self.coarse.resize(blocks, [0; BLOCK]);
         let point = Some(self.point(record)).filter(|&point| point.is_finite() && Cell::under(point) == cell);
         let point = point.unwrap_or(cell.centre());
         self.write(record, point);
@@ -73,7 +78,7 @@ impl Points {
         (self.points[record.index()], self.headings[record.index()]) = (NOWHERE, Vector::EAST);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn relocate(&mut self, record: Record, to: Vector) {
         let from = self.point(record);
         self.write(record, to);
@@ -82,9 +87,13 @@ impl Points {
 
     #[inline]
     fn write(&mut self, record: Record, point: Vector) {
-        let ([xs, ys], bit) = (&mut self.coarse[record.index() / BLOCK], record.index() % BLOCK);
-        (xs[bit], ys[bit]) = ((point.x * self.coarse_scale.x) as u8, (point.y * self.coarse_scale.y) as u8);
+        self.coarse.as_flattened_mut()[record.index()] = self.coarse(point);
         self.points[record.index()] = point;
+    }
+
+    #[inline]
+    fn coarse(&self, point: Vector) -> i32 {
+        ((point.y * self.coarse_scale.y) as i32) << 16 | (point.x * self.coarse_scale.x) as i32 & 0xffff
     }
 
     /// Adds those of a species within a radius of a point of the world, in slot order, each with the way to it.
@@ -96,25 +105,26 @@ impl Points {
         (species, except): (Species, Record),
         found: &mut Found<(Actor, Vector)>,
     ) {
-        let (shape, squared, blocks) = (self.shape, radius * radius, &population.slots(species).blocks);
-        if blocks.len() > FEW_BLOCKS && population.slots(species).living > 0 {
+        let slots = population.slots(species);
+        if slots.blocks.len() > FEW_BLOCKS && slots.living > 0 {
             return self.search_buckets(population, (centre, radius), (species, except), found);
         }
-        let [across, down] = [(centre.x, self.coarse_scale.x), (centre.y, self.coarse_scale.y)].map(|(at, scale)| {
-            let (at, reach) = (at * scale + 256.0, (radius * scale + 1e-6).min(256.0));
-            let (low, high) = ((at - reach) as i32, (at + reach) as i32);
-            [low as u8, (high - low).min(255) as u8]
+        // Each coarse coordinate is less than 1 short.
+        let (reach, first) = (radius * self.coarse_scale.x.max(self.coarse_scale.y) + 2.0, found.len());
+        let (shape, coarse_centre, limit) = (self.shape, self.coarse(centre), (reach * reach) as i32);
+        dispatch!(self.vectors, simd => {
+            for &block in &slots.blocks {
+                let Some(coarse) = self.coarse.get(block as usize) else { break };
+                let own = u64::from(except.index() / BLOCK == block as usize) << (except.index() % BLOCK);
+                let close = within(simd, coarse, coarse_centre, limit) & population.blocks[block as usize].living & !own;
+                found.push_records(Record::new(block as usize * BLOCK, species), close);
+            }
+            let (points, actor) = (&self.points[..], population.actors());
+            found.complete_from(first, #[inline(always)] |record| {
+                let way = shape.way(centre, points[record.index()]);
+                (way.length_squared() <= radius * radius).then(|| (actor(record), way))
+            });
         });
-        for &block in blocks {
-            let Some(coarse) = self.coarse.get(block as usize) else { break };
-            let own = u64::from(except.index() / BLOCK == block as usize) << (except.index() % BLOCK);
-            let candidates = within(coarse, across, down) & population.blocks[block as usize].living & !own;
-            let (points, actor) = (&self.points.as_chunks::<BLOCK>().0[block as usize], population.of_block(block));
-            found.extend_where(ones(candidates).map(|bit| {
-                let way = shape.way(centre, points[bit as usize]);
-                ((actor(bit), way), way.length_squared() <= squared)
-            }));
-        }
     }
 
     #[inline(never)]
@@ -169,15 +179,13 @@ impl TakeUnless for OnceLock<Box<Buckets>> {
     }
 }
 
-/// A bit for each of a block whose coarse coordinates are both within a span: a start and a width.
+/// A bit for each of a block whose coarse square distance is at most a limit.
 #[inline(always)]
-fn within([xs, ys]: &[[u8; BLOCK]; 2], [left, width]: [u8; 2], [top, height]: [u8; 2]) -> u64 {
-    dispatch!(Level::baseline(), simd => {
-        let mut bits = 0;
-        for first in [0, 16, 32, 48] {
-            let (xs, ys) = (u8x16::from_slice(simd, &xs[first..first + 16]), u8x16::from_slice(simd, &ys[first..first + 16]));
-            bits |= ((xs - left).simd_le(width) & (ys - top).simd_le(height)).to_bitmask() << first;
-        }
-        bits
-    })
+fn within<S: Simd>(simd: S, coarse: &[i32; BLOCK], centre: i32, limit: i32) -> u64 {
+    let (centre, mut beyond) = (i32x8::splat(simd, centre).bitcast::<i16x16<S>>(), 0);
+    for (eight, points) in coarse.as_chunks::<8>().0.iter().enumerate() {
+        let way = i32x8::from_slice(simd, points).bitcast::<i16x16<S>>() - centre;
+        beyond |= way.pairwise_dot_product(way).simd_gt(limit).to_bitmask() << (8 * eight);
+    }
+    !beyond
 }

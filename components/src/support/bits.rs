@@ -16,7 +16,7 @@ static MEMBERS: [[u8; 9]; 256] = {
 
 /// The places of the set bits, from the lowest.
 #[inline]
-pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = u32> {
+pub fn ones(mut bits: u64) -> impl Iterator<Item = u32> {
     std::iter::from_fn(move || {
         let lowest = bits.lowest_one();
         bits &= bits.wrapping_sub(1);

@@ -2,7 +2,7 @@
 
 pub(crate) mod bits;
 pub mod memory;
-mod prefetch;
+pub(crate) mod prefetch;
 mod ranked;
 
 pub(crate) use {prefetch::prefetch, ranked::RankedSet};

@@ -4,7 +4,7 @@
 /// Asks the processor to fetch an item that will soon be needed. Any index will do, even one out of bounds.
 #[inline(always)]
 #[allow(unused_variables)]
-pub(crate) fn prefetch<T>(items: &[T], index: usize) {
+pub fn prefetch<T>(items: &[T], index: usize) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch reads nothing and cannot fault, whatever the address, and every x86-64 processor has it.
     unsafe {

@@ -57,6 +57,11 @@ impl Group {
         self.0
     }
 
+    #[inline]
+    pub(crate) fn from_bits(bits: u32) -> Self {
+        Self(bits)
+    }
+
     /// The member, if there is just one.
     #[inline]
     pub(crate) fn only(self) -> Option<Species> {

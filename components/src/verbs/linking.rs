@@ -79,14 +79,14 @@ impl Grid {
     #[inline]
     #[track_caller]
     pub fn linked(&self, actor: Actor, kind: LinkKind) -> Found<Actor> {
-        Found::of(self.links_of([actor], kind).outgoing.of(actor.record))
+        self.links_of([actor], kind).outgoing.copy_of(actor.record)
     }
 
     /// Those whose links lead to an actor, in the same order.
     #[inline]
     #[track_caller]
     pub fn linked_to(&self, actor: Actor, kind: LinkKind) -> Found<Actor> {
-        Found::of(self.links_of([actor], kind).incoming().of(actor.record))
+        self.links_of([actor], kind).incoming().copy_of(actor.record)
     }
 
     /// How many an actor has [linked](Grid::linked).

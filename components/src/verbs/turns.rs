@@ -145,7 +145,9 @@ impl Grid {
     #[inline(never)]
     pub(crate) fn prefetch_turns(&self, &[_, _, soon, _, _, near, between, .., far]: &[Actor; 12]) {
         self.population.prefetch(far.record);
-        self.population.standing(near).into_iter().for_each(|cell| self.space.prefetch(cell, 2));
+        if !self.shape().is_shared() {
+            self.population.standing(near).into_iter().for_each(|cell| self.space.prefetch(cell, 2));
+        }
         if self.has_attachments {
             self.space.points.iter().for_each(|points| points.prefetch([soon.record, between.record, far.record]));
             self.links.iter().for_each(|links| links.outgoing.prefetch(near.record, far.record));

@@ -72,7 +72,7 @@ impl Tune {
     /// Searches. A folder gets the runs that are finished, whatever becomes of the search, and then the report.
     pub fn run(&self, folder: Option<&Path>, progress: &dyn Progress) -> Result<Answer> {
         let mut question = Question::new(self)?;
-        let plan = Plan::new(&self.start, vec![question.axis()], self.runs, &self.command)?;
+        let plan = Plan::new(&self.start, (vec![question.axis()], false), self.runs, &self.command)?;
         let mut runs = Runs { threads: plan.prepare()?, plan: &plan, progress, rows: Vec::new() };
         let goals: Value = question.goals.iter().map(Goal::to_string).collect();
         let design =
