@@ -1,5 +1,5 @@
 //! Times whole runs of the standard models, set-up included, as the krABMaga baseline does: a JSON line for each case,
-//! with the median milliseconds and the nanoseconds an agent step. `benches/peers/compare.py` reads them.
+//! with the median milliseconds and the nanoseconds an agent step. `benches/peers/standard_models.py` reads them.
 #![allow(dead_code)]
 
 #[path = "../examples/epidemic.rs"]

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times Floe beside its baselines, and prints how many times as fast it is.
 
-Usage: compare.py [sea] [valley] [classics]
+Usage: compare.py [sea] [valley]
 
 The two programs take turns, and each ratio is the median over the rounds, because a machine's speed drifts.
 """
@@ -9,7 +9,7 @@ The two programs take turns, and each ratio is the median over the rounds, becau
 import os
 from statistics import median
 
-from common import baseline, bench, floe, krabmaga, main, run, sweep
+from common import baseline, floe, main, run, sweep
 
 ROUNDS = range(1, 6)
 
@@ -46,17 +46,5 @@ def valley():
     return timing
 
 
-def classics():
-    theirs, ours = krabmaga(), bench("classics")
-
-    def timing():
-        by_case = lambda *command: {line["case"]: line["ms"] for line in run(*command).lines}
-        rounds = [(by_case(theirs), by_case(ours, "small", "large")) for _ in ROUNDS]
-        for case in rounds[0][0]:
-            report(case, "ms a run ", [(plain[case], own[case]) for plain, own in rounds])
-
-    return timing
-
-
 if __name__ == "__main__":
-    main({"sea": sea, "valley": valley, "classics": classics}, __doc__)
+    main({"sea": sea, "valley": valley}, __doc__)

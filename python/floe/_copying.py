@@ -15,6 +15,7 @@ import math
 import sys
 import sysconfig
 import types
+import typing
 from collections.abc import Iterator
 from typing import Any
 
@@ -112,11 +113,8 @@ class Copy:
                 self.facts += [(member.name, repr(member.value)) for member in members]
                 # numba knows a member by its value.
                 is_plain = all(type(member.value) in (int, float) for member in members) or not self.is_compiled
-                return (
-                    value
-                    if is_plain
-                    else enum.Enum(value.__name__, [member.name for member in members], module=_rewriting.PREFIX)
-                )  # type: ignore[misc]
+                names, make = [member.name for member in members], typing.cast(Any, enum.Enum)
+                return value if is_plain else make(value.__name__, names, module=_rewriting.PREFIX)
             case type() if self._is_copied(value):
                 return self._class(value)
             case types.FunctionType() if self._is_the_users(value.__module__, value.__code__.co_filename):
@@ -159,7 +157,7 @@ class Copy:
             and not isinstance(value, type)
         ):
             parts = {name: self.value(part) for name, part in vars(value).items()}
-            return collections.namedtuple(type(value).__name__, parts, rename=True)(*parts.values())  # type: ignore[misc]
+            return collections.namedtuple(type(value).__name__, parts, rename=True)(*parts.values())
         self.accidents.append(id(value))
         return value
 
@@ -213,7 +211,7 @@ class Copy:
                 closure[name].__setattr__("cell_contents", found) if name in closure else names.update({name: found})
         if "__class__" in closure:
             closure["__class__"].cell_contents = self.value(outer["__class__"])
-        stand_ins = {"sum": _idioms.total, "pow": _idioms.power, **_rewriting.HELPERS}
+        stand_ins: dict[str, Any] = {"sum": _idioms.total, "pow": _idioms.power, **_rewriting.HELPERS}
         stand_ins |= {"isinstance": _idioms.is_instance, "type": _idioms.class_of} if self.is_compiled else {}
         names.update({name: stand_in for name, stand_in in stand_ins.items() if name not in names})
         for name in (name for name in attributes if name.startswith(_rewriting.SUPER)):
@@ -222,7 +220,7 @@ class Copy:
             )
         return function
 
-    def _inherited(self, cls: type, name: str, line: Line) -> Any:
+    def _inherited(self, cls: Any, name: str, line: Line) -> Any:
         owners = [base for base in cls.__mro__[1:] if name in vars(base)]
         if not owners or any(
             len(heir.__bases__) > 1 and heir.__mro__[heir.__mro__.index(cls) + 1 :] != cls.__mro__[1:]
@@ -326,7 +324,8 @@ def _check_use(line: Line, name: str, value: Any, following: list[dis.Instructio
     if any(f"{home}.".startswith(f"{module}.") for module in _UNREPEATABLE):
         named = f"{name}.{attribute}".rstrip(".")
         raise line.refusal(
-            f"`{named}` is from `{home.partition('._')[0]}`, whose draws no seed of Floe's would repeat: use the model's `dice`"
+            f"`{named}` is from `{home.partition('._')[0]}`, whose draws no seed of Floe's would repeat: "
+            "use the model's `dice`"
         )
     if (
         isinstance(value, Iterator)

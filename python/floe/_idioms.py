@@ -1,4 +1,4 @@
-"""What rewritten rules call: the built-ins that would differ between the compiler and the interpreter, or that it lacks."""
+"""What rewritten rules call: the built-ins that the compiler lacks, or has otherwise than the interpreter."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -35,6 +35,13 @@ def total(items: Iterable[Any], start: Any = 0) -> Any:
     for item in items:
         start = start + item
     return start
+
+
+def contains(items: Iterable[Any], wanted: Any) -> bool:
+    for item in items:  # noqa: SIM110
+        if item == wanted:
+            return True
+    return False
 
 
 def least(pairs: Sequence[tuple[Any, Any]]) -> Any:

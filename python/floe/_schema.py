@@ -107,7 +107,8 @@ class Schema:
         for cls in [*named, self.model]:
             if "__init__" in vars(cls):
                 raise ModelError(
-                    f"`{cls.__name__}` has an `__init__`, which Floe never calls: annotate its fields in the class, and set them in `setup`"
+                    f"`{cls.__name__}` has an `__init__`, which Floe never calls: "
+                    "annotate its fields in the class, and set them in `setup`"
                 )
         return species
 
@@ -118,7 +119,9 @@ class Schema:
         holds, said = Holds.of(annotation), f"`{cls.__name__}.{name}`"
         if holds is None:
             raise ModelError(
-                f"{said} is annotated as `{getattr(annotation, '__name__', annotation)}`, and must be {_FIELD_KINDS}. For many actors use `floe.Links`, and for a constant leave the annotation out"
+                f"{said} is annotated as `{getattr(annotation, '__name__', annotation)}`, "
+                f"and must be {_FIELD_KINDS}. "
+                "For many actors use `floe.Links`, and for a constant leave the annotation out"
             )
         field = columns.setdefault(name, Field(name, holds, home, sum(it.holds.width for it in columns.values())))
         if field.holds != holds:
@@ -196,7 +199,8 @@ class Schema:
                 types.SimpleNamespace(
                     shown=_glyph(name, glyph, species.colour, 0),
                     looks=[
-                        _glyph(look, *shown, self._rule(f"actor.{look}()")) for look, shown in looks[number].items()
+                        _glyph(look, own, colour, self._rule(f"actor.{look}()"))
+                        for look, (own, colour) in looks[number].items()
                     ],
                     defaults=[
                         word

@@ -23,7 +23,7 @@ _definitions = itertools.count()
 
 
 def look(glyph: str, colour: str = "red") -> Callable[[F], F]:
-    """Marks a method of an actor's that returns a bool. Those for whom it does are shown under its name, as this glyph."""
+    """Marks an actor's method that returns a bool. Those for whom it is true show as this glyph, under its name."""
 
     def mark(method: F) -> F:
         vars(method)["look"] = (glyph, colour)
@@ -35,9 +35,9 @@ def look(glyph: str, colour: str = "red") -> Callable[[F], F]:
 class Actor(_native.Handle):
     """Inherit from it to make a species. Each annotated name is a field, which starts as its default or as zero.
 
-    A field is a `float`, an `int`, a `bool`, an enum, a `Cell`, a `Vector`, or an actor, which is `None` at first and once
-    that actor has died. A name with a value and no annotation is a constant. Actors are made by the model's `spawn` and
-    `scatter`, never by calling the class.
+    A field is a `float`, an `int`, a `bool`, an enum, a `Cell`, a `Vector`, or an actor, which is `None` at first and
+    once that actor has died. A name with a value and no annotation is a constant. Actors are made by the model's
+    `spawn` and `scatter`, never by calling the class.
     """
 
     __slots__ = ()
@@ -210,7 +210,7 @@ class Actor(_native.Handle):
 
     @verb
     def spawn_copy(self) -> Self | None:
-        """A copy is born where it is if cells are shared, and otherwise on a random empty neighbour, if there is one."""
+        """A copy is born where it is if cells are shared, or else on a random empty neighbour, if there is one."""
 
     @verb
     def change_species(self, species: type[A]) -> A:

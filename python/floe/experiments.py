@@ -124,9 +124,9 @@ def sweep(
 ) -> Sweep:
     """Makes `runs` runs of each combination of the values in `vary`, or of each of the `rows` of a table, on all cores.
 
-    Seeds count up from `seed`, or from 1. With `out` the tables and a report go to a folder, where the same call goes on
-    from wherever it stopped, and `series` adds the metrics of `every` Nth tick. An `executor` spreads the same runs over
-    its workers. The other keywords are `run`'s.
+    Seeds count up from `seed`, or from 1. With `out` the tables and a report go to a folder, where the same call goes
+    on from wherever it stopped, and `series` adds the metrics of `every` Nth tick. An `executor` spreads the same runs
+    over its workers. The other keywords are `run`'s.
     """
     if rows is not None and vary is not None:
         raise FloeError("a sweep has `vary` or `rows`, not both")
@@ -165,14 +165,14 @@ def sweep(
 
 
 class Tuning:
-    """Which values of a parameter meet the goals, with all that `floe tune --json` gives. It prints as that command does."""
+    """Which values of a parameter meet the goals, with all that `floe tune --json` gives."""
 
     verdict: str
     parameter: str
     goals: list[str]
     runs: int
     lowest: dict[str, Any] | None
-    """The `value` and `interval` of the lowest edge, and the `goal` that sets it. None if there is none in the range."""
+    """The `value` and `interval` of the lowest edge, and the `goal` that sets it, if the range has one."""
     highest: dict[str, Any] | None
     ranges: list[dict[str, Any]]
 

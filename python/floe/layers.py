@@ -77,7 +77,7 @@ class Layer(Generic[T]):
     def best_cell(
         self, centre: tuple[int, int], radius: int = 1, kind: Neighbourhood = Neighbourhood.EIGHT, empty: bool = False
     ) -> Cell:
-        """Of a cell and those around it, or the `empty` ones, that with the highest value. The nearest wins a tie, or is drawn."""
+        """The highest of a cell and those around it, or the `empty` ones. The nearest wins a tie, or is drawn."""
 
     @verb
     def fill(self, value: T) -> None:
@@ -102,7 +102,7 @@ def layer(
     shades: tuple[float, float] | None = None,
     marks: Mapping[Any, tuple[str, str]] | None = None,
 ) -> Callable[[Callable[[Any, Cell], T]], Layer[T]]:
-    """Makes a `Layer` of a model's method that says what a cell starts with. Its return annotation is what the layer holds."""
+    """Makes a `Layer` of a method that says what a cell starts with. It holds what that is annotated to return."""
 
     def make(start: Callable[[Any, Cell], T]) -> Layer[T]:
         made: Layer[T] = Layer(start.__annotations__.get("return", float), colour=colour, shades=shades, marks=marks)

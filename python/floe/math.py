@@ -1,4 +1,4 @@
-"""The functions of `math` that differ between platforms, with the same bits on all. A rule that imports `math` gets these."""
+"""The functions of `math`, with the same bits on every platform. A rule that imports `math` gets these."""
 
 import math as _math
 from collections.abc import Callable

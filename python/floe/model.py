@@ -31,7 +31,7 @@ class Param:
 
 
 def param(default: T, about: str = "", range: tuple[float, float] | None = None, *, live: bool = False) -> T:
-    """Declares a parameter: a number, a `bool` or an enum. A range includes both ends. A `live` one can change in mid-run."""
+    """Declares a number, a `bool` or an enum. A range includes both ends. A `live` one can change in mid-run."""
     return cast(T, Param(default, about, range, live))
 
 
@@ -50,7 +50,7 @@ def metric(method_or_name: Any, /) -> Any:
 
 
 def ending(method: F) -> F:
-    """Marks a model's method that returns a bool. Once that is true the run ends, with the method's name as its outcome."""
+    """Marks a model's method that returns a bool. Once that is true the run ends, with its name as the outcome."""
     vars(method)["ending"] = method.__name__
     return method
 

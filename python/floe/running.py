@@ -149,7 +149,8 @@ class Simulation:
         places, known = columns["species"]
         if name not in columns or species not in (None, *known):
             raise FloeError(
-                f"there is no field `{name}` of {species or 'anyone'}; the fields are {', '.join(columns)}, and the species {', '.join(known)}"
+                f"there is no field `{name}` of {species or 'anyone'}; "
+                f"the fields are {', '.join(columns)}, and the species {', '.join(known)}"
             )
         values = [known[place] for place in places] if name == "species" else columns[name]
         chosen = np.flatnonzero(places == known.index(species)) if species else np.arange(len(places))
@@ -160,7 +161,7 @@ class Simulation:
         )
 
     def network(self, kind: str | None = None) -> nx.Graph[Any]:
-        """The links of a kind as a networkx graph, with each actor's fields. A node is an actor's name, or else its id."""
+        """The links of a kind as a networkx graph, with the actors' fields. A node is a name, or else an id."""
         import networkx as nx
 
         kinds = dict(self._native.link_kinds())
@@ -261,7 +262,8 @@ class Run:
 
     def _repr_html_(self) -> str:
         chart = base64.b64encode(self._chart.svg(self.simulation._native).encode()).decode()
-        return f'<pre>{html.escape(repr(self))}</pre><img alt="Each metric over time" src="data:image/svg+xml;base64,{chart}">'
+        image = f'<img alt="Each metric over time" src="data:image/svg+xml;base64,{chart}">'
+        return f"<pre>{html.escape(repr(self))}</pre>{image}"
 
 
 def narrowed(numbers: NDArray[np.float64]) -> NDArray[Any]:
@@ -280,9 +282,9 @@ def run(
 ) -> Run:
     """Runs a world to its end.
 
-    `world` is a model's class, a built-in model's name, or the path of a scenario or a save, with `model=` if that is of a
-    class. The keywords are `seed`, `ticks`, `params`, `burn_in`, `keep_going`, `layers`, `links`, `compile`, `threads` and
-    `progress`. Without a seed it draws one. `series` keeps the metrics of `every` Nth tick.
+    `world` is a model's class, a built-in model's name, or the path of a scenario or a save, with `model=` if that is
+    of a class. The keywords are `seed`, `ticks`, `params`, `burn_in`, `keep_going`, `layers`, `links`, `compile`,
+    `threads` and `progress`. Without a seed it draws one. `series` keeps the metrics of `every` Nth tick.
     """
     begun = _seeded_start(world, options, save is not None)
     with watching("ticks", options.get("progress")) as watch:
@@ -299,14 +301,14 @@ def run(
 
 
 def main(model: type[Model], arguments: Sequence[str] | None = None) -> NoReturn:
-    """Makes a script the whole command line for a model: `python model.py watch`. It exits with the command's status."""
+    """Makes a script the whole command line for a model, as in `python model.py watch`, and then exits."""
     command_line(model, [sys.argv[0], *(sys.argv[1:] if arguments is None else arguments)])
 
 
 def command_line(model: type[Model] | None, words: list[str]) -> NoReturn:
     runs_rules = words[1:2] in (["run"], ["watch"], ["test"], ["sweep"], ["tune"]) and not {"-h", "--help"} & set(words)
     try:
-        native = model and build(model, runs_rules and is_compiling(None))
+        native = None if model is None else build(model, runs_rules and is_compiling(None))
     except FloeError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)

@@ -41,7 +41,8 @@ class Vector(NamedTuple):
     def __mul__(self, factor: float) -> "Vector":  # type: ignore[override]
         return Vector(self.x * factor, self.y * factor)
 
-    __rmul__ = __mul__  # type: ignore[assignment]
+    def __rmul__(self, factor: float) -> "Vector":  # type: ignore[override]
+        return Vector(self.x * factor, self.y * factor)
 
     def __truediv__(self, divisor: float) -> "Vector":
         return Vector(self.x / divisor, self.y / divisor)
@@ -108,7 +109,7 @@ class Grid:
 
 @dataclass(frozen=True)
 class Plane:
-    """A world in which each actor has a point and a heading. It has cells too: an actor's is the one under its point."""
+    """A world in which each actor has a point and a heading. An actor's cell is the one under its point."""
 
     width: int
     height: int

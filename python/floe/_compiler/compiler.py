@@ -26,8 +26,9 @@ from floe._schema import Schema
 
 _INTERPRET = "FLOE_COMPILE=0, or compile=False, runs any Python in the interpreter."
 _EXACT = {
-    "abs", "arange", "argmax", "argmin", "array", "ceil", "clip", "copy", "dtype", "e", "fill", "float64", "floor", "full", "inf", "int64",
-    "max", "maximum", "min", "minimum", "nan", "ndim", "ones", "pi", "searchsorted", "shape", "size", "sqrt", "where", "zeros",
+    "abs", "arange", "argmax", "argmin", "array", "ceil", "clip", "copy", "dtype", "e", "fill", "float64", "floor",
+    "full", "inf", "int64", "max", "maximum", "min", "minimum", "nan", "ndim", "ones", "pi", "searchsorted", "shape",
+    "size", "sqrt", "where", "zeros",
 }  # fmt: skip
 """What NumPy and numba do alike to the last bit."""
 _CAUSES = [
@@ -163,14 +164,18 @@ class Compiler:
             lines = [
                 line,
                 self.line,
-                here and Line(here.filename, here.line),
+                Line(here.filename, here.line) if here else None,
                 *(
                     Line(code.co_filename, it.number)
                     for it in mentioned
                     if code.co_filename.endswith(it.file.lstrip("./"))
                 ),
             ]
-            own = [it for it in lines if it and (it is line or it.file == code.co_filename) and it.is_the_users()]
+            own = [
+                it
+                for it in lines
+                if it is not None and (it is line or it.file == code.co_filename) and it.is_the_users()
+            ]
             first = Line(code.co_filename, code.co_firstlineno)
             return self.refusal(why, own[0] if own else first if first.is_the_users() else None)
         finally:

@@ -184,6 +184,15 @@ class Emitter:
             else value
         )
 
+    def truth(self, value: Value) -> Any:
+        """That of an optional value."""
+        optional = self.context.make_helper(self.builder, value.type, value.ir)
+        return self.unless(
+            cgutils.is_null(self.builder, optional.valid),
+            cgutils.false_bit,
+            lambda: self.context.is_true(self.builder, value.type.type, optional.data),
+        )
+
     def present(self, value: Value, cls: type[BaseException], message: str) -> Value:
         """What an optional value holds."""
         if not isinstance(value.type, types.Optional):

@@ -21,6 +21,11 @@ CELL = types.NamedUniTuple(types.int64, 2, Cell)
 VECTOR = types.NamedUniTuple(types.float64, 2, Vector)
 
 
+def inner(kind: Any) -> Any:
+    """What a type is when it is not None."""
+    return kind.type if isinstance(kind, types.Optional) else kind
+
+
 class Value(NamedTuple):
     type: Any
     ir: Any

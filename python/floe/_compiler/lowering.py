@@ -11,7 +11,7 @@ from numba.core.lowering import Lower
 
 from floe._compiler import registering, storage
 from floe._compiler.emitting import REAL, WORD, Emitter, Note
-from floe._compiler.kinds import CELL, VECTOR, ActorType, CallType, GroupType, Plan, Value, WorldType
+from floe._compiler.kinds import CELL, VECTOR, ActorType, CallType, GroupType, Plan, Value, WorldType, inner
 from floe._compiler.plans import OPERATORS
 from floe._faults import Line
 
@@ -23,10 +23,6 @@ _CHECKED = {
     "neg": "ssub_with_overflow",
 }
 _TO_WHOLE = (int, round, math.floor, math.ceil, math.trunc)
-
-
-def _inner(kind: Any) -> Any:
-    return kind.type if isinstance(kind, types.Optional) else kind
 
 
 def _is_unset(value: Any) -> bool:
@@ -64,7 +60,7 @@ class RuleLowering(Lower):
         first, known = self.builder.block, len(self.function.blocks)
         self.check_set(inst)
         if isinstance(inst, ir.SetAttr) and isinstance(
-            _inner(self.typeof(inst.target.name)), ActorType | WorldType | GroupType
+            inner(self.typeof(inst.target.name)), ActorType | WorldType | GroupType
         ):
             owner, value = self.values([inst.target, inst.value])
             owner = self.out.present(owner, AttributeError, f"'NoneType' object has no attribute '{inst.attr}'")
@@ -97,15 +93,9 @@ class RuleLowering(Lower):
 
         is_assignment = isinstance(inst, ir.Assign)
         is_copy = is_assignment and isinstance(inst.value, ir.Var)
-        read = (
-            []
-            if is_copy or isinstance(inst, ir.Del)
-            else inst.value.list_vars()
-            if is_assignment and isinstance(inst.value, ir.Expr)
-            else []
-            if is_assignment
-            else inst.list_vars()
-        )
+        whole = inst.value if is_assignment else inst
+        is_reading = isinstance(whole, ir.Expr) or not is_assignment and not isinstance(inst, ir.Del)
+        read = whole.list_vars() if is_reading else []
         for name in (it.name for it in read if it.name in self.set_flags):
             message = f"cannot access local variable '{name.partition('.')[0]}' where it is not associated with a value"
             self.out.raise_if(self.builder.not_(self.builder.load(flag(name))), UnboundLocalError, message)
@@ -119,7 +109,7 @@ class RuleLowering(Lower):
 
     def lower_expr(self, kind: Any, expr: Any) -> Any:
         if expr.op == "getattr":
-            owner = _inner(self.typeof(expr.value.name))
+            owner = inner(self.typeof(expr.value.name))
             if (
                 isinstance(owner, ActorType | WorldType | GroupType)
                 or owner in (CELL, VECTOR)
@@ -149,16 +139,18 @@ class RuleLowering(Lower):
             return plan
         if function in registering.COMPARISONS and registering.are_compared_by_identity(*kinds):
             if function in (operator.is_, operator.is_not) and all(
-                isinstance(_inner(kind), ActorType) for kind in kinds
+                isinstance(inner(kind), ActorType) for kind in kinds
             ):
                 raise self.planner.refusal("two actors are compared with `==` and `!=`, not with `is`")
             words = [registering.identity(self.context, self.builder, *it) for it in values]
             return Plan(
                 types.boolean, lambda out, _: out.builder.icmp_unsigned(registering.COMPARISONS[function], *words)
             )
+        if function is operator.not_ and isinstance(kinds[0], types.Optional):
+            return Plan(types.boolean, lambda out, _: out.builder.not_(out.truth(values[0])))
         if function is operator.pow:
             raise self.planner.refusal("`**` can be compiled only in a `def` whose source can be read: use `math.pow`")
-        if not all(isinstance(_inner(kind), types.Integer | types.Boolean | types.IntEnumMember) for kind in kinds):
+        if not all(isinstance(inner(kind), types.Integer | types.Boolean | types.IntEnumMember) for kind in kinds):
             return None
         if checked := _CHECKED.get(OPERATORS.get(function, "")):
             result = getattr(self.builder, checked)(*[WORD(0), *(self.out.cast(it, types.int64) for it in values)][-2:])
@@ -192,11 +184,10 @@ class RuleLowering(Lower):
             return self.follow(
                 plan, ([Value(callee.owner, self.loadvar(expr.func.name))] if callee.owner else []) + values, kind
             )
-        if (
-            getattr(callee, "typing_key", None) in _TO_WHOLE
-            and len(expr.args) == 1
-            and isinstance(_inner(self.typeof(expr.args[0].name)), types.Float)
-        ):
+        function, only = getattr(callee, "typing_key", None), len(expr.args) == 1 and self.typeof(expr.args[0].name)
+        if function is bool and isinstance(only, types.Optional):
+            return self.out.truth(*self.values(expr.args))
+        if function in _TO_WHOLE and isinstance(inner(only), types.Float):
             real = self.out.cast(self.values(expr.args)[0], types.float64)
             self.out.raise_if(
                 self.builder.fcmp_unordered("!=", real, real), ValueError, "cannot convert float NaN to integer"

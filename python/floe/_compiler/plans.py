@@ -16,7 +16,7 @@ from floe import _idioms, _native
 from floe import math as portable
 from floe._compiler import storage, verbs
 from floe._compiler.emitting import REAL, WORD, Emitter
-from floe._compiler.kinds import CELL, VECTOR, ActorType, CallType, GroupType, Plan, Value, WorldType
+from floe._compiler.kinds import CELL, VECTOR, ActorType, CallType, GroupType, ListType, Plan, Value, WorldType, inner
 from floe._holds import Holds
 from floe._schema import Field
 from floe.actor import Actor
@@ -28,12 +28,13 @@ from floe.values import Cell, Vector
 if TYPE_CHECKING:
     from floe._compiler.compiler import Compiler
 
-OPERATORS = {
+OPERATORS: dict[Any, str] = {
     **dict.fromkeys([operator.add, operator.iadd], "add"),
     **dict.fromkeys([operator.sub, operator.isub], "sub"),
     **dict.fromkeys([operator.mul, operator.imul], "mul"),
     **dict.fromkeys([operator.truediv, operator.itruediv], "truediv"),
     operator.neg: "neg",
+    operator.contains: "contains",
 }
 _MISSING = object()
 
@@ -74,7 +75,7 @@ class Planner:
     def _by_species(self, owner: Any, name: str, plan: Callable[[Any, Any], Plan]) -> Plan:
         """Plans with what the owner's class has under a name, once for each class that differs in that."""
         if not isinstance(owner, ActorType):
-            cls = (
+            cls: Any = (
                 owner.cls
                 if isinstance(owner, GroupType)
                 else type(owner.thing)
@@ -165,7 +166,8 @@ class Planner:
         def plan(own: Any, member: Any) -> Plan:
             if not isinstance(member, Field) or isinstance(own, GroupType):
                 raise self.refusal(
-                    f"`{name}` is no field of {own}, so it cannot be set: a field has an annotation in its class, as in `{name}: float`"
+                    f"`{name}` is no field of {own}, so it cannot be set: "
+                    f"a field has an annotation in its class, as in `{name}: float`"
                 )
             return storage.store_field(self, member, kind)
 
@@ -231,7 +233,7 @@ class Planner:
             return Plan(types.none, lambda out, values: self.compiler.show(out, values[0]))
         if target not in (_idioms.is_instance, _idioms.class_of):
             return None
-        actor = given[0].type if isinstance(given[0], types.Optional) else given[0]
+        actor = inner(given[0])
         if not isinstance(actor, ActorType) or any(verbs.species_in(group) is None for group in given[1:]):
             raise self.refusal("a compiled rule can ask `isinstance` and `type` only of actors")
         if target is _idioms.is_instance:
@@ -258,24 +260,22 @@ class Planner:
         return word
 
     def operator(self, function: Any, operands: Sequence[Any]) -> Plan | None:
-        """None unless an operand is a cell or a vector with such a method."""
-        name, kinds = (
-            OPERATORS[function],
-            [kind.type if isinstance(kind, types.Optional) else kind for kind in operands],
-        )
-        for place, method in enumerate([f"__{name}__", f"__r{name}__"][: len(kinds)]):
-            if kinds[place] in (CELL, VECTOR) and method in vars(kinds[place].instance_class):
-                plan, step = (
-                    self._call(getattr(kinds[place].instance_class, method), kinds[:: 1 - 2 * place], {}),
-                    1 - 2 * place,
-                )
-                return Plan(
-                    plan.result,
-                    lambda out, values: plan.emit(
-                        out, [out.present(it, TypeError, "None has no arithmetic") for it in values[::step]]
-                    ),
-                )  # noqa: B023
+        """None unless it looks in a list of a verb's, or an operand is a cell or a vector with such a method."""
+        name, kinds = OPERATORS[function], [inner(kind) for kind in operands]
+        if function is operator.contains:
+            return self._call(_idioms.contains, operands, {}) if isinstance(operands[0], ListType) else None
+        for method, order in [(f"__{name}__", 1), (f"__r{name}__", -1)][: len(kinds)]:
+            owner = kinds[::order][0]
+            if owner in (CELL, VECTOR) and method in vars(owner.instance_class):
+                return _arithmetic(self._call(getattr(owner.instance_class, method), kinds[::order], {}), order)
         return None
+
+
+def _arithmetic(method: Plan, order: int) -> Plan:
+    def emit(out: Emitter, values: list[Value]) -> Any:
+        return method.emit(out, [out.present(it, TypeError, "None has no arithmetic") for it in values[::order]])
+
+    return Plan(method.result, emit)
 
 
 def _operand(operands: Sequence[Any], place: int) -> Plan:

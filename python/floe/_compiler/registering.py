@@ -14,7 +14,7 @@ from numba.extending import lower_builtin, lower_cast, type_callable
 from floe import _native
 from floe._compiler import lists, storage
 from floe._compiler.emitting import WORD
-from floe._compiler.kinds import CELL, VECTOR, ActorType, CallType, GroupType, WorldType
+from floe._compiler.kinds import CELL, VECTOR, ActorType, CallType, GroupType, WorldType, inner
 from floe._compiler.plans import OPERATORS, Planner
 from floe.layers import Layer
 
@@ -31,6 +31,7 @@ def _type_globals(cls: type) -> None:
     )
 
 
+_cls: type
 for _cls in (type, FunctionType, _native.Function):
     _type_globals(_cls)
 
@@ -55,7 +56,7 @@ def _operator(template: Any, operands: Any, _: Any) -> Any:
 
 def _item(template: Any, operands: Any, _: Any) -> Any:
     plan = storage.load_cell if template.key is operator.getitem else storage.store_cell
-    return signature(plan(operands[0].planner, *operands).result, *operands) if is_a_layer(operands[0]) else None  # type: ignore[operator]
+    return signature(plan(operands[0].planner, *operands).result, *operands) if is_a_layer(operands[0]) else None
 
 
 for _function in [*OPERATORS, operator.getitem, operator.setitem]:
@@ -71,8 +72,10 @@ lower_constant(CallType)(lambda context, *_: context.get_dummy_value())
 lower_constant(GroupType)(lambda _, __, kind, cls: WORD(getattr(cls, "_word", 0)))
 lower_cast(ActorType, ActorType)(lambda _, __, ___, ____, value: value)
 lower_cast(GroupType, GroupType)(lambda _, __, ___, ____, value: value)
-type_callable(bool)(lambda _: lambda actor: types.boolean if isinstance(actor, ActorType) else None)
-type_callable(operator.not_)(lambda _: lambda actor: types.boolean if isinstance(actor, ActorType) else None)
+for _function in (bool, operator.not_):
+    type_callable(_function)(
+        lambda _: lambda value: types.boolean if active and isinstance(value, ActorType | types.Optional) else None
+    )
 lower_builtin(bool, ActorType)(lambda *_: cgutils.true_bit)
 lower_builtin(operator.not_, ActorType)(lambda *_: cgutils.false_bit)
 
@@ -94,8 +97,8 @@ def identity(context: Any, builder: Any, kind: Any, value: Any) -> Any:
 
 
 def are_compared_by_identity(*kinds: Any) -> bool:
-    inner = [kind.type if isinstance(kind, types.Optional) else kind for kind in kinds if kind != types.none]
-    return bool(inner) and any(all(isinstance(kind, cls) for kind in inner) for cls in (ActorType, GroupType))
+    present = [inner(kind) for kind in kinds if kind != types.none]
+    return bool(present) and any(all(isinstance(kind, cls) for kind in present) for cls in (ActorType, GroupType))
 
 
 COMPARISONS = {operator.eq: "==", operator.is_: "==", operator.ne: "!=", operator.is_not: "!="}

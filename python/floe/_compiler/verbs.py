@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from numba.core import types
 
 from floe._compiler.emitting import REAL, WORD, Emitter
-from floe._compiler.kinds import CELL, VECTOR, ActorType, GroupType, ListType, Plan, Value, WorldType
+from floe._compiler.kinds import CELL, VECTOR, ActorType, GroupType, ListType, Plan, Value, WorldType, inner
 from floe._holds import Holds
 from floe._verbs import NONE, Binding
 from floe.layers import Layer
@@ -27,7 +27,7 @@ def type_of(holds: Holds, planner: Planner) -> Any:
 
 
 def can_hold(holds: Holds, kind: Any) -> bool:
-    kind = types.unliteral(kind.type if isinstance(kind, types.Optional) else kind)
+    kind = types.unliteral(inner(kind))
     if holds.members:
         return isinstance(kind, types.EnumMember) and kind.instance_class is type(holds.members[0])
     if holds.kind == "OptionalActor":
@@ -101,7 +101,7 @@ def plan(planner: Planner, binding: Binding, given: Sequence[Any], having: Mappi
     output = binding.native.output
     lists = {"Actors": found, "Turns": found, "Cells": CELL, "Ways": types.Tuple([found, VECTOR])}
     plain = output.removeprefix("Optional")
-    inner = (
+    present = (
         ListType(planner, output, lists[output])
         if output in lists
         else found
@@ -144,26 +144,28 @@ def plan(planner: Planner, binding: Binding, given: Sequence[Any], having: Mappi
             binding.native, world, words + [WORD(NONE), WORD(0)] * ("Filter" in binding.kinds and not field)
         )
         if output in lists:
-            address = out.builder.inttoptr(word, out.context.get_value_type(inner).elements[0])
-            return out.pack(inner, [address, world, words[0] if output == "Turns" else WORD(0)])
+            address = out.builder.inttoptr(word, out.context.get_value_type(present).elements[0])
+            return out.pack(present, [address, world, words[0] if output == "Turns" else WORD(0)])
         if plain == "Nothing":
             return out.context.get_dummy_value()
         value = (
-            out.pack(inner, [world, word])
+            out.pack(present, [world, word])
             if plain == "Actor"
-            else out.value([word, out.load(world, "second")], Holds(plain), inner)
+            else out.value([word, out.load(world, "second")], Holds(plain), present)
         )
         return (
-            value if plain == output else out.optional(inner, out.builder.icmp_unsigned("!=", word, WORD(NONE)), value)
+            value
+            if plain == output
+            else out.optional(present, out.builder.icmp_unsigned("!=", word, WORD(NONE)), value)
         )
 
-    return Plan(inner if plain == output else types.Optional(inner), emit)
+    return Plan(present if plain == output else types.Optional(present), emit)
 
 
 def _fits(kind: str, given: Any) -> bool:
     match kind:
         case "Actor":
-            return isinstance(given.type if isinstance(given, types.Optional) else given, ActorType)
+            return isinstance(inner(given), ActorType)
         case "Group" | "Species":
             return species_in(given) is not None and (kind == "Group" or isinstance(given, GroupType))
         case "Field":
