@@ -243,3 +243,9 @@ pub fn id_words(id: ActorId) -> [u64; 2] {
 pub fn id_of_words([number, place]: [u64; 2]) -> ActorId {
     ActorId { number, species: Species::new(place as usize % Species::LIMIT), slot: (place >> 8) as u32 }
 }
+
+/// Whether it pays to [ask memory ahead](prefetch_turns) of each turn.
+#[inline]
+pub fn is_large(grid: &Grid) -> bool {
+    grid.is_large()
+}

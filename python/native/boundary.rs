@@ -28,8 +28,6 @@ use std::{
 
 /// The most words that a verb takes.
 pub const WORDS: usize = 7;
-/// With more records than this, it pays to ask memory ahead of each turn.
-const MANY: usize = 1 << 16;
 
 pub type VerbFunction = extern "C" fn(&mut Context, u64, u64, u64, u64, u64, u64, u64) -> u64;
 /// numba's calling convention, for a function of the model, the number of a rule and an actor. Both of those begin
@@ -275,7 +273,7 @@ impl Context {
             rules: rules.into(),
             failure: None,
         };
-        let (shape, is_large) = (this.grid().shape(), host::records(this.grid()) > MANY);
+        let (shape, is_large) = (this.grid().shape(), host::is_large(this.grid()));
         (this.grid_rows, this.grid_cols, this.is_large) = (shape.rows().into(), shape.cols().into(), is_large.into());
         (this.rows, this.globals) = match this.can_change {
             0 => (this.values().words().0.as_ptr().cast_mut(), this.values().words().1.as_ptr().cast_mut()),

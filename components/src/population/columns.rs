@@ -90,8 +90,19 @@ impl<T: Component + Default> Column<'_, T> {
         })
     }
 
+    /// It calls nothing that returns, which would make a rule keep its floats in memory.
     #[inline]
     fn get_mut(&mut self, index: usize) -> &mut T {
+        let spawned = self.spawned.values.len();
+        self.spawned.get_mut(index).unwrap_or_else(|| {
+            std::hint::cold_path();
+            &mut self.unspawned[index - spawned]
+        })
+    }
+
+    /// The same for a record that may be new.
+    #[inline]
+    fn get_or_add(&mut self, index: usize) -> &mut T {
         let spawned = self.spawned.values.len();
         self.spawned.get_mut(index).unwrap_or_else(|| grown_to(self.unspawned, index - spawned))
     }
@@ -242,12 +253,12 @@ macro_rules! impl_components {
 
             #[inline]
             fn write(columns: &mut Self::Columns<'_>, index: usize, components: Self) {
-                $(*columns.$n.get_mut(index) = components.$n;)*
+                $(*columns.$n.get_or_add(index) = components.$n;)*
             }
 
             fn copy_changed(from: &Self::Columns<'_>, from_index: usize, to: &mut Self::Columns<'_>, to_index: usize) {
                 $(if from.$n.spawned.changed[from_index] == from.$n.spawned.now {
-                    to.$n.get_mut(to_index).clone_from(from.$n.get(from_index));
+                    to.$n.get_or_add(to_index).clone_from(from.$n.get(from_index));
                 })*
             }
 

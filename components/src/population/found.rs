@@ -84,7 +84,7 @@ impl Found<(Actor, Vector)> {
     /// several at a time, since the end of a loop is dearer to guess wrongly than a few are to write in vain.
     #[inline(always)]
     pub(crate) fn push_records(&mut self, first: Record, mut bits: u64) {
-        let (count, room) = (bits.count_ones() as usize, self.room_for(68));
+        let (count, room) = (bits.count_ones() as usize, self.room_for(64));
         let mut write = |items: &mut [(Actor, Vector)]| {
             for (actor, _) in items {
                 actor.record = Record(first.0 + bits.trailing_zeros() * Species::LIMIT as u32);
@@ -92,7 +92,7 @@ impl Found<(Actor, Vector)> {
             }
         };
         write(&mut room[..4]);
-        room[4..].as_chunks_mut::<8>().0.iter_mut().take((count + 3) / 8).for_each(|eight| write(eight));
+        room[4..].as_chunks_mut::<6>().0.iter_mut().take((count + 1) / 6).for_each(|six| write(six));
         self.len += count;
     }
 

@@ -6,7 +6,7 @@ use crate::{
     population::{BLOCK, Population, Record},
     support::prefetch,
 };
-use fearless_simd::{Level, dispatch, i16x16, i32x8, prelude::*};
+use fearless_simd::{Level, dispatch, i16x32, i32x16, prelude::*};
 use std::sync::{
     OnceLock,
     atomic::{AtomicU64, Ordering::Relaxed},
@@ -93,7 +93,9 @@ impl Points {
 
     #[inline]
     fn coarse(&self, point: Vector) -> i32 {
-        ((point.y * self.coarse_scale.y) as i32) << 16 | (point.x * self.coarse_scale.x) as i32 & 0xffff
+        // Beside 2⁵² a number is rounded into the low bits, which is quicker than `as`.
+        let rounded = |at: f64, scale: f64| (at * scale + (1u64 << 52) as f64).to_bits() as i32;
+        rounded(point.y, self.coarse_scale.y) << 16 | rounded(point.x, self.coarse_scale.x) & 0xffff
     }
 
     /// Adds those of a species within a radius of a point of the world, in slot order, each with the way to it.
@@ -109,20 +111,22 @@ impl Points {
         if slots.blocks.len() > FEW_BLOCKS && slots.living > 0 {
             return self.search_buckets(population, (centre, radius), (species, except), found);
         }
-        // Each coarse coordinate is less than 1 short.
+        // Each coarse coordinate is less than 1 off.
         let (reach, first) = (radius * self.coarse_scale.x.max(self.coarse_scale.y) + 2.0, found.len());
-        let (shape, coarse_centre, limit) = (self.shape, self.coarse(centre), (reach * reach) as i32);
+        let (coarse_centre, limit) = (self.coarse(centre), (reach * reach) as i32);
         dispatch!(self.vectors, simd => {
+            let (coarse_centre, limit) = (i32x16::splat(simd, coarse_centre).bitcast(), i32x16::splat(simd, limit));
+            let (all, blocks) = (&self.coarse[..], &population.blocks[..]);
             for &block in &slots.blocks {
-                let Some(coarse) = self.coarse.get(block as usize) else { break };
+                let Some(coarse) = all.get(block as usize) else { break };
                 let own = u64::from(except.index() / BLOCK == block as usize) << (except.index() % BLOCK);
-                let close = within(simd, coarse, coarse_centre, limit) & population.blocks[block as usize].living & !own;
+                let close = within(simd, coarse, coarse_centre, limit) & blocks[block as usize].living & !own;
                 found.push_records(Record::new(block as usize * BLOCK, species), close);
             }
-            let (points, actor) = (&self.points[..], population.actors());
-            found.complete_from(first, #[inline(always)] |record| {
-                let way = shape.way(centre, points[record.index()]);
-                (way.length_squared() <= radius * radius).then(|| (actor(record), way))
+            let (points, actor, way_to, most) = (&self.points[..], population.actors(), self.shape.ways_from(centre), radius * radius);
+            found.complete_from(first, #[inline(always)] move |record| {
+                let way = way_to(points[record.index()]);
+                (way.length_squared() <= most).then(|| (actor(record), way))
             });
         });
     }
@@ -140,9 +144,9 @@ impl Points {
             Box::new(Buckets::build(self.shape, &self.points, &records))
         });
         self.last_radius.store(radius.to_bits(), Relaxed);
-        let (first, shape) = (found.len(), self.shape);
+        let (first, way_to) = (found.len(), self.shape.ways_from(centre));
         buckets.for_each_around(centre, radius, |record, point| {
-            let way = shape.way(centre, point);
+            let way = way_to(point);
             found.push_if((record.into(), way), (way.length_squared() <= radius * radius) & (record != except));
         });
         found[first..].iter().for_each(|(actor, _)| population.prefetch_number(actor.record));
@@ -155,6 +159,7 @@ impl Points {
     pub fn prefetch(&self, [near, between, far]: [Record; 3]) {
         prefetch(&self.points, far.index());
         prefetch(&self.headings, far.index());
+        prefetch(self.coarse.as_flattened(), far.index());
         let Some(buckets) = self.buckets[far.species().number()].get() else { return };
         let (radius, point) = (f64::from_bits(self.last_radius.load(Relaxed)), |record| self.point(record));
         buckets.prefetch_record(far);
@@ -181,11 +186,11 @@ impl TakeUnless for OnceLock<Box<Buckets>> {
 
 /// A bit for each of a block whose coarse square distance is at most a limit.
 #[inline(always)]
-fn within<S: Simd>(simd: S, coarse: &[i32; BLOCK], centre: i32, limit: i32) -> u64 {
-    let (centre, mut beyond) = (i32x8::splat(simd, centre).bitcast::<i16x16<S>>(), 0);
-    for (eight, points) in coarse.as_chunks::<8>().0.iter().enumerate() {
-        let way = i32x8::from_slice(simd, points).bitcast::<i16x16<S>>() - centre;
-        beyond |= way.pairwise_dot_product(way).simd_gt(limit).to_bitmask() << (8 * eight);
+fn within<S: Simd>(simd: S, coarse: &[i32; BLOCK], centre: i16x32<S>, limit: i32x16<S>) -> u64 {
+    let mut beyond = 0;
+    for (sixteen, points) in coarse.as_chunks::<16>().0.iter().enumerate() {
+        let way = i32x16::from_slice(simd, points).bitcast::<i16x32<S>>() - centre;
+        beyond |= way.pairwise_dot_product(way).simd_gt(limit).to_bitmask() << (16 * sixteen);
     }
     !beyond
 }

@@ -206,10 +206,14 @@ impl Shape {
     /// The shortest way between two points of the world.
     #[inline]
     pub fn way(self, from: Vector, to: Vector) -> Vector {
-        let (direct, sides) = (to - from, if self.wraps() { self.extent() } else { Vector::ZERO });
-        let along = |way: f64, side: f64| {
-            way - (if way > 0.5 * side { side } else { 0.0 } - if way < -0.5 * side { side } else { 0.0 })
-        };
-        Vector::new(along(direct.x, sides.x), along(direct.y, sides.y))
+        self.ways_from(from)(to)
+    }
+
+    /// The same, for a loop.
+    #[inline(always)]
+    pub(crate) fn ways_from(self, from: Vector) -> impl Fn(Vector) -> Vector {
+        let sides = if self.wraps() { self.extent() } else { Vector::ZERO };
+        let along = |way: f64, side: f64| way - if way.abs() > 0.5 * side { side.copysign(way) } else { 0.0 };
+        move |to| Vector::new(along(to.x - from.x, sides.x), along(to.y - from.y, sides.y))
     }
 }

@@ -8,7 +8,7 @@ use crate::{
 use bevy_ecs::component::Component;
 use serde::{Deserialize, Serialize};
 
-/// With more records than this, they do not fit the processor's cache.
+/// More records and ends of links than this do not fit the processor's cache.
 const MANY: usize = 1 << 16;
 
 /// The order in which actors take their turns.
@@ -102,7 +102,7 @@ impl<C: Components> Actors<'_, C> {
         if order == Order::Shuffled {
             self.dice().shuffle(turns);
         }
-        let is_large = self.population.records() > MANY;
+        let is_large = self.is_large();
         self.died_out_of_turn = if is_large { Group::ALL } else { Group::of(&[]) };
         self.grid.space.ahead.is_wanted = order == Order::Fixed;
         let mut turns = turns.iter();
@@ -135,6 +135,12 @@ impl<C: Components> Actors<'_, C> {
 }
 
 impl Grid {
+    /// Whether it pays to ask memory ahead of each turn.
+    #[inline]
+    pub(crate) fn is_large(&self) -> bool {
+        self.population.records() + self.links.iter().map(|links| 2 * links.count as usize).sum::<usize>() > MANY
+    }
+
     /// The new handle of one who is not standing, if it has only changed to another species of a group.
     #[inline]
     pub(crate) fn changed_within(&self, actor: Actor, group: Group) -> Option<Actor> {
