@@ -26,6 +26,7 @@ mod pictures;
 mod progress;
 mod run;
 pub mod scenario;
+mod sheet;
 mod table;
 #[cfg(feature = "cli")]
 mod terminal;
@@ -51,7 +52,7 @@ pub use models::{sea, valley};
 pub use pictures::Plot;
 pub use {
     files::Recording,
-    outputs::OutputFiles,
+    outputs::{Life, Lives, OutputFiles},
     progress::Progress,
     run::Run,
     scenario::{Start, assert_scenarios},

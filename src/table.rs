@@ -30,6 +30,18 @@ impl<W: Write> Writer<W> {
         self.field(number.format_into(&mut NumBuffer::new()))
     }
 
+    pub fn whole_if_any(&mut self, number: Option<u64>) -> io::Result<()> {
+        match number {
+            Some(number) => self.whole(number),
+            None => self.field(""),
+        }
+    }
+
+    /// A row as it was read.
+    pub fn copy(&mut self, row: &ByteRecord) -> io::Result<()> {
+        self.0.write_byte_record(row).map_err(io_error)
+    }
+
     /// What is not finite is `NaN`, `inf` or `-inf`.
     pub fn number(&mut self, number: f64) -> io::Result<()> {
         text::with_digits(number, |digits| self.field(digits))

@@ -105,6 +105,19 @@ pub(crate) fn table(rows: &[Vec<String>], right: &[usize]) -> String {
     rows.iter().map(line).collect()
 }
 
+pub(crate) fn capitalised(words: &str) -> String {
+    let mut letters = words.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// "a", "a and b", or "a, b and c".
+pub(crate) fn listed(items: impl IntoIterator<Item = impl Into<String>>) -> String {
+    match &Vec::from_iter(items.into_iter().map(Into::into))[..] {
+        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
+        few => few.concat(),
+    }
+}
+
 /// "1 tick" or "2 ticks".
 pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     let count = count.try_into().unwrap_or(u64::MAX);

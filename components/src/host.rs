@@ -2,7 +2,7 @@
 
 pub use crate::{
     support::{bits::ones, prefetch::prefetch},
-    verbs::GridImage,
+    verbs::{GridImage, Vital},
 };
 
 use crate::{
@@ -248,4 +248,14 @@ pub fn id_of_words([number, place]: [u64; 2]) -> ActorId {
 #[inline]
 pub fn is_large(grid: &Grid) -> bool {
     grid.is_large()
+}
+
+/// Begins to keep births and deaths, or stops. So does clearing the world.
+pub fn keep_journal(grid: &mut Grid, is_kept: bool) {
+    grid.keep_journal(is_kept);
+}
+
+/// Those that have been kept since this was last asked.
+pub fn take_journal(grid: &Grid) -> Vec<Vital> {
+    grid.journal.as_ref().map(|journal| std::mem::take(&mut *journal.entries())).unwrap_or_default()
 }

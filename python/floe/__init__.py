@@ -1,7 +1,7 @@
 """Agent-based models in plain Python, at the speed of Rust, and exactly reproducible.
 
-Write a model with `Model` and `Actor`. Run it, or a built-in one, with `run`, `Simulation`, `sweep` and `tune`, or give
-its script every command with `main`.
+Write a model with `Model` and `Actor`. Run it, or a built-in one, with `run` and `Simulation`, or give its
+script every command with `main`. The experiments are `sweep`, `compare`, `sensitivity`, `tune` and `calibrate`.
 """
 
 from floe import math
@@ -11,17 +11,20 @@ from floe._native import FloeError
 from floe._waiting import Interrupted
 from floe.actor import Actor, look
 from floe.dice import Dice
-from floe.experiments import Sweep, Tuning, sweep, tune
 from floe.layers import Layer, layer
 from floe.model import Links, Model, Share, ending, metric, param
 from floe.running import Picture, Run, Simulation, main, run
+from floe.studies import Calibration, Comparison, Sensitivity, Tuning, calibrate, compare, sensitivity, tune
+from floe.sweeps import Sweep, sweep
 from floe.values import EIGHT, FOUR, Cell, Grid, Neighbourhood, Plane, Vector
 
 __all__ = [
     "EIGHT",
     "FOUR",
     "Actor",
+    "Calibration",
     "Cell",
+    "Comparison",
     "CompileError",
     "Dice",
     "FloeError",
@@ -35,12 +38,15 @@ __all__ = [
     "Picture",
     "Plane",
     "Run",
+    "Sensitivity",
     "Share",
     "Simulation",
     "Sweep",
     "Tuning",
     "Vector",
     "__version__",
+    "calibrate",
+    "compare",
     "ending",
     "layer",
     "look",
@@ -49,6 +55,7 @@ __all__ = [
     "metric",
     "param",
     "run",
+    "sensitivity",
     "sweep",
     "tune",
 ]

@@ -205,6 +205,10 @@ class Actor(_native.Handle):
         """It leaves the world at once, and its links go."""
 
     @verb
+    def die_of(self, cause: str) -> None:
+        """The same, with a cause for the table of lives: `self.die_of("hunger")`."""
+
+    @verb
     def eat(self, species: type[Actor]) -> bool:
         """Another of a species on its cell dies, drawn if there are several. Returns whether there was one."""
 

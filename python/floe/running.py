@@ -211,7 +211,7 @@ class Run:
     """The world at the end, which can go on."""
 
     def __init__(self, begun: _native.Start, options: Options, result: tuple[Any, ...]) -> None:
-        facts, self._summary, chart, self._series, native = result
+        facts, self._summary, chart, self._series, self._lives, native = result
         vars(self).update(
             facts,
             **{
@@ -232,6 +232,14 @@ class Run:
             {"tick": ticks.astype(np.int64)}
             | {name: narrowed(it) for name, it in zip(self.final, metrics, strict=True)}
         )
+
+    @functools.cached_property
+    def lives(self) -> pd.DataFrame:
+        """A row for each life, with its parent, its birth, its death, and that one's cause and killer."""
+        if self._lives is None:
+            raise FloeError("this run kept no lives: pass `lives=True`")
+        lives = frame(self._lives).astype(dict.fromkeys(["parent", "born", "died", "by"], "Int64"))
+        return lives.mask(lives.eq(-1))
 
     @property
     def actors(self) -> pd.DataFrame:
@@ -276,6 +284,7 @@ def run(
     *,
     series: bool = False,
     every: int = 1,
+    lives: bool = False,
     save: Path | None = None,
     record: Path | None = None,
     **options: Unpack[Options],
@@ -292,7 +301,11 @@ def run(
             begun,
             options,
             begun.run(
-                every if series else None, save and path_of(save) or None, record and path_of(record) or None, watch
+                every if series else None,
+                lives,
+                save and path_of(save) or None,
+                record and path_of(record) or None,
+                watch,
             ),
         )
     if watch.is_interrupted or done.outcome == "interrupted":
@@ -306,7 +319,10 @@ def main(model: type[Model], arguments: Sequence[str] | None = None) -> NoReturn
 
 
 def command_line(model: type[Model] | None, words: list[str]) -> NoReturn:
-    runs_rules = words[1:2] in (["run"], ["watch"], ["test"], ["sweep"], ["tune"]) and not {"-h", "--help"} & set(words)
+    runs_rules = words[1:2] not in ([], ["params"], ["replay"], ["report"], ["completions"], ["help"]) and not {
+        "-h",
+        "--help",
+    } & set(words)
     try:
         native = None if model is None else build(model, runs_rules and is_compiling(None))
     except FloeError as error:

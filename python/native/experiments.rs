@@ -1,11 +1,11 @@
-//! Sweeps and searches.
+//! The experiments.
 
 use crate::{
     convert::{Setting, caught, detached, object},
     start::Start,
     waiting::beside,
 };
-use floe::experiment::{self, Axis, Row, Summary, Tune};
+use floe::experiment::{self, Axis, Calibrate, Compare, Observed, Plan, Row, Sensitivity, Shard, Summary, Tune};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::{
     prelude::*,
@@ -22,6 +22,47 @@ enum Values {
     Listed(Vec<Setting>),
 }
 
+/// The runs of a sweep or a comparison.
+#[derive(FromPyObject)]
+pub struct Design {
+    /// A file, or the columns of a table.
+    rows_file: Option<PathBuf>,
+    rows: Vec<(String, Vec<Setting>)>,
+    /// Each as `--vary` is written, where a sample is to fill them.
+    ranges: Vec<String>,
+    sample: Option<NonZeroU64>,
+    vary: Vec<(String, Values)>,
+    runs: Option<NonZeroU64>,
+    every: Option<NonZeroU64>,
+    actors: bool,
+    command: String,
+}
+
+impl Design {
+    fn applied(self, mut sweep: experiment::Sweep) -> floe::Result<experiment::Sweep> {
+        let start = &sweep.start.clone();
+        sweep.is_table = !self.rows.is_empty();
+        sweep.vary = self
+            .rows
+            .into_iter()
+            .map(|(name, values)| Axis::column(&name, values, start))
+            .collect::<floe::Result<_>>()?;
+        sweep = match (self.rows_file, self.sample) {
+            (Some(path), _) => sweep.rows(path)?,
+            (_, Some(combinations)) => sweep.sample(&self.ranges, combinations.get())?,
+            _ => sweep,
+        };
+        for (name, values) in self.vary {
+            sweep = sweep.with_axis(match values {
+                Values::Typed(typed) => Axis::parse(&format!("{name}={typed}"), start)?,
+                Values::Listed(values) => Axis::new(&name, values, start)?,
+            })?;
+        }
+        let runs = self.runs.map_or(sweep.runs, u64::from);
+        Ok(experiment::Sweep { runs, series: self.every, has_actors: self.actors, command: self.command, ..sweep })
+    }
+}
+
 #[pyclass(module = "floe._native")]
 pub struct Sweep {
     sweep: experiment::Sweep,
@@ -31,30 +72,9 @@ pub struct Sweep {
 
 #[pymethods]
 impl Sweep {
-    /// With `is_table`, combination n has the nth value of each parameter.
     #[new]
-    fn new(
-        py: Python,
-        start: &Start,
-        vary: Vec<(String, Values)>,
-        is_table: bool,
-        runs: Option<NonZeroU64>,
-        every: Option<NonZeroU64>,
-        command: String,
-    ) -> PyResult<Self> {
-        let start = &start.0;
-        let axis = |(name, values): (String, Values)| match values {
-            Values::Typed(typed) => Axis::parse(&format!("{name}={typed}"), start),
-            Values::Listed(values) if is_table => Axis::column(&name, values, start),
-            Values::Listed(values) => Axis::new(&name, values, start),
-        };
-        let (vary, sweep) =
-            (detached(py, || vary.into_iter().map(axis).collect())?, experiment::Sweep::new(start.clone()));
-        let runs = runs.map_or(sweep.runs, u64::from);
-        Ok(Self {
-            sweep: experiment::Sweep { vary, is_table, runs, series: every, command, ..sweep },
-            rows: Vec::new(),
-        })
+    fn new(py: Python, start: &Start, design: Design) -> PyResult<Self> {
+        Ok(Self { sweep: detached(py, || design.applied(experiment::Sweep::new(start.0.clone())))?, rows: Vec::new() })
     }
 
     fn total(&self, py: Python) -> PyResult<u64> {
@@ -67,8 +87,8 @@ impl Sweep {
     }
 
     fn run_into(&mut self, folder: PathBuf, shard: &str, watch: Bound<PyAny>) -> PyResult<()> {
-        self.sweep.shard = caught(|| shard.parse().map_err(floe::Error::invalid))?;
-        beside(watch, |progress| self.sweep.run_into(folder, progress).map(drop))
+        let shard = caught(|| shard.parse().map_err(floe::Error::invalid))?;
+        beside(watch, |progress| self.sweep.plan()?.run_into(folder, shard, progress).map(drop))
     }
 
     /// Writes a finished folder's report, and takes its rows.
@@ -134,16 +154,92 @@ pub struct Question {
     command: String,
 }
 
-/// What `tune --json` prints, the answer in words, and what to know before reading it.
+/// What the command's `--json` prints, the same in words, and what to know before reading it.
+type Answer<'py> = (Bound<'py, PyAny>, String, Vec<String>);
+
 #[pyfunction]
-pub fn tune<'py>(
-    start: &Start,
-    question: Question,
-    watch: Bound<'py, PyAny>,
-) -> PyResult<(Bound<'py, PyAny>, String, Vec<String>)> {
+pub fn tune<'py>(start: &Start, question: Question, watch: Bound<'py, PyAny>) -> PyResult<Answer<'py>> {
     let (py, Question { vary, goals, runs, within, out, command }) = (watch.py(), question);
     let answer = beside(watch, |progress| {
         Tune { start: start.0.clone(), vary, goals, runs, within, command }.run(out.as_deref(), progress)
     })?;
     Ok((object(py, &answer.json())?, answer.to_string(), answer.warnings()))
+}
+
+fn report_on<'py>(
+    plan: impl FnOnce() -> floe::Result<Plan> + Send,
+    folder: PathBuf,
+    watch: Bound<'py, PyAny>,
+) -> PyResult<Answer<'py>> {
+    let py = watch.py();
+    let findings = beside(watch, |progress| {
+        plan()?.run_into(&folder, Shard::WHOLE, progress).and_then(|_| experiment::report(&folder))
+    })?;
+    Ok((object(py, &findings.json())?, findings.to_string(), findings.warnings()))
+}
+
+/// Each world has a name, or else a path to be named by.
+#[pyfunction]
+pub fn compare<'py>(
+    worlds: Vec<(PathBuf, PyRef<Start>)>,
+    are_named: bool,
+    design: Design,
+    folder: PathBuf,
+    watch: Bound<'py, PyAny>,
+) -> PyResult<Answer<'py>> {
+    let worlds = Vec::from_iter(worlds.iter().map(|(path, start)| (path.as_path(), start.0.clone())));
+    let plan = || {
+        let mut compare = Compare::new(worlds.clone())?;
+        let names = [&mut compare.control].into_iter().chain(compare.treatments.iter_mut().map(|(name, _)| name));
+        names.zip(&worlds).filter(|_| are_named).for_each(|(name, (given, _))| *name = given.to_string_lossy().into());
+        Compare { sweep: design.applied(compare.sweep)?, ..compare }.plan()
+    };
+    report_on(plan, folder, watch)
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Study {
+    vary: Vec<String>,
+    metrics: Vec<String>,
+    method: String,
+    runs: Option<u64>,
+    command: String,
+}
+
+#[pyfunction]
+pub fn sensitivity<'py>(
+    start: &Start,
+    study: Study,
+    folder: PathBuf,
+    watch: Bound<'py, PyAny>,
+) -> PyResult<Answer<'py>> {
+    let (start, Study { vary, metrics, method, runs, command }) = (start.0.clone(), study);
+    report_on(|| Sensitivity { start, vary, metrics, method: method.parse()?, runs, command }.plan(), folder, watch)
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Data {
+    vary: Vec<String>,
+    targets: Vec<String>,
+    observed_file: Option<PathBuf>,
+    observed: Vec<(String, Vec<(u64, f64)>)>,
+    runs: u64,
+    command: String,
+}
+
+/// The facts also have the posterior, a row for each point with its weight last.
+#[pyfunction]
+pub fn calibrate<'py>(start: &Start, data: Data, folder: PathBuf, watch: Bound<'py, PyAny>) -> PyResult<Answer<'py>> {
+    let (py, start, Data { vary, targets, observed_file, observed, runs, command }) =
+        (watch.py(), start.0.clone(), data);
+    let found = beside(watch, |progress| {
+        let given = observed.into_iter().map(|(metric, points)| Observed { metric, points }).collect();
+        let observed = observed_file.map_or(Ok(given), |path| Observed::read(&path, start.model()))?;
+        Calibrate { start, vary, targets, observed, runs, command }.run(folder, progress)
+    })?;
+    let mut facts = found.json();
+    facts["posterior"] = found.sample().map(|(values, weight)| [values, vec![weight]].concat()).collect();
+    Ok((object(py, &facts)?, found.to_string(), Vec::new()))
 }

@@ -93,6 +93,7 @@ fn encode(kind: Kind, value: &Bound<PyAny>, push: &mut impl FnMut(u64)) -> PyRes
     match kind {
         Kind::Int | Kind::Reach | Kind::Field => push(value.extract::<i64>()? as u64),
         Kind::Float | Kind::Value => push(value.extract::<f64>()?.to_bits()),
+        Kind::Cause => push(words::cause_word(&value.extract::<String>()?) as u64),
         Kind::Bool => push(value.extract::<bool>()?.into()),
         Kind::Actor => {
             push(value.cast::<Handle>().map_err(|_| PyTypeError::new_err(format!("{value} is not an actor")))?.get().0)

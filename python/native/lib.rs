@@ -20,11 +20,12 @@ mod _native {
         boundary::boundary,
         convert::FloeError,
         declaration::Model,
-        experiments::{Sweep, tune},
+        experiments::{Sweep, calibrate, compare, sensitivity, tune},
         interpreter::{Handle, Slot, Verb},
         maths::Function,
         simulation::Simulation,
         start::{Start, command_line},
+        words::cause_word,
     };
 
     #[pymodule_init]

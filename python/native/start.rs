@@ -4,16 +4,18 @@ use crate::{
     convert::{Setting, caught, detached, object},
     declaration::{Model, built_in},
     simulation::Simulation,
-    tables::Series,
+    tables::{self, Series},
     waiting::in_place,
 };
-use floe::{Layer, OutputFiles, Plot, Shape};
+use floe::{Layer, Lives, OutputFiles, Plot, Shape};
 use numpy::{PyReadonlyArray2, PyUntypedArrayMethods};
-use pyo3::prelude::*;
+use pyo3::{prelude::*, types::PyDict};
 use std::{ffi::OsString, num::NonZeroU64, path::PathBuf};
 
 #[pyclass(module = "floe._native")]
 pub struct Start(pub floe::Start);
+
+type Ran<'py> = (Bound<'py, PyAny>, String, Chart, Option<Series>, Option<Bound<'py, PyDict>>, Simulation);
 
 fn models(own: Option<Model>) -> floe::Result<Vec<floe::AnyModel>> {
     own.map_or_else(built_in, |Model(model)| Ok(vec![model]))
@@ -93,26 +95,34 @@ impl Start {
         detached(py, || self.0.simulation().map(Simulation::new))
     }
 
-    /// What `run --json` prints, the summary, the chart, the series at every Nth tick if that is wanted, and the world.
+    /// What `run --json` prints, the summary, the chart, the series at every Nth tick if that is wanted, the lives likewise, and the world.
     fn run<'py>(
         &self,
         every: Option<NonZeroU64>,
+        keeps_lives: bool,
         save: Option<PathBuf>,
         record: Option<PathBuf>,
         watch: Bound<'py, PyAny>,
-    ) -> PyResult<(Bound<'py, PyAny>, String, Chart, Option<Series>, Simulation)> {
+    ) -> PyResult<Ran<'py>> {
         let (py, files, mut series) =
             (watch.py(), OutputFiles { save, record, ..OutputFiles::default() }, every.map(Series::new));
+        let (mut start, mut lives) = (self.0.clone(), Vec::new());
+        start.keeps_lives = keeps_lives;
         let (json, summary, chart, simulation) = in_place(watch, |progress| {
-            let mut plot = None;
-            let run = self.0.clone().run_observed(&files, progress, |simulation| {
+            let (mut plot, mut followed) = (None, None);
+            let run = start.run_observed(&files, progress, |simulation| {
                 plot.get_or_insert_with(|| Plot::new(simulation)).note(simulation);
                 series.iter_mut().for_each(|series| series.note(simulation));
+                if keeps_lives {
+                    lives.extend(followed.get_or_insert_with(|| Lives::new(simulation)).ended(simulation));
+                }
             })?;
             series.iter_mut().for_each(|series| series.finish(&run.simulation));
+            lives.extend(followed.iter().flat_map(|followed| followed.living(&run.simulation)));
             Ok((run.json(), run.to_string(), Chart(plot, run.outcome), run.simulation))
         })?;
-        Ok((object(py, &json)?, summary, chart, series, Simulation::new(simulation)))
+        let lives = keeps_lives.then(|| tables::columns(py, tables::lives(&simulation, &lives))).transpose()?;
+        Ok((object(py, &json)?, summary, chart, series, lives, Simulation::new(simulation)))
     }
 
     /// Makes the run again, and draws it. The two files are its own.

@@ -1,7 +1,7 @@
 //! Tables as columns of NumPy arrays, with the names that the CSV files have.
 
 use crate::convert::object;
-use floe::{AnySimulation, Group};
+use floe::{AnySimulation, Group, Life, Lives};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::{
     IntoPyObjectExt,
@@ -136,4 +136,26 @@ impl<'py> IntoPyObject<'py> for Series {
     fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
         Ok(self.numbers.into_pyarray(py))
     }
+}
+
+pub fn lives(run: &AnySimulation, lives: &[Life]) -> Table {
+    let (model, mut causes) = (run.model(), Vec::from_iter(lives.iter().filter_map(|life| life.cause)));
+    causes.sort_unstable();
+    causes.dedup();
+    let wholes = |number: &dyn Fn(&Life) -> Option<u64>| {
+        lives.iter().map(|life| number(life).map_or(-1, u64::cast_signed)).collect()
+    };
+    let cause = |life: &Life| causes.binary_search(&life.cause?).ok().map(|place| place as u64);
+    let species = model.all_species().map(|species| model.species_name(species)).collect();
+    // -1 stands for none.
+    let columns = [
+        Column::Wholes(wholes(&|life| Some(life.id))),
+        Column::Names(wholes(&|life| Some(life.species.number() as u64)), species),
+        Column::Wholes(wholes(&|life| life.parent)),
+        Column::Wholes(wholes(&|life| life.born)),
+        Column::Wholes(wholes(&|life| life.died)),
+        Column::Names(wholes(&cause), causes.clone()),
+        Column::Wholes(wholes(&|life| life.by)),
+    ];
+    Lives::COLUMNS.map(String::from).into_iter().zip(columns).collect()
 }

@@ -106,6 +106,7 @@ verbs! {
     connect_lattice(kind: LinkKind, group: Group, cols: u32, wraps: bool) -> () = must(cx.actors().connect(group, kind, Graph::Lattice { cols, wraps }));
 
     die(actor: Actor) -> () = { cx.actors().remove(actor); cx.change(|values, _| values.forget(actor)) };
+    die_of(actor: Actor, cause: Cause) -> () = { cx.actors().remove_for(actor, cause.0); cx.change(|values, _| values.forget(actor)) };
     eat(actor: Actor, species: Species) -> bool = eat_beside(cx, actor, species);
     spawn_copy(actor: Actor) -> Option<Actor> = cx.actors().spawn_copy(actor).inspect(|&child| cx.change(|values, _| values.copy(actor, child)));
     change_species(actor: Actor, species: Species) -> Actor = change_with_fields(cx, actor, species);
@@ -212,7 +213,7 @@ fn eat_beside(cx: &mut Context, eater: Actor, species: Species) -> bool {
             .inspect(|&prey| actors.eat(prey)),
         false => actors.eat_on(cell, species),
     };
-    prey.map(|prey| cx.change(|values, _| values.forget(prey))).is_some()
+    prey.inspect(|&prey| actors.attribute(prey, eater)).map(|prey| cx.change(|values, _| values.forget(prey))).is_some()
 }
 
 /// The fields that it did not have are the new species' defaults.

@@ -6,6 +6,7 @@ use floe::{
     dynamic::{FieldValue, host},
 };
 use pyo3::exceptions::{PyIndexError, PyRuntimeError, PyTypeError, PyValueError};
+use std::sync::{PoisonError, RwLock};
 
 /// Stands for `None`, as an actor and as a cell's row.
 pub const NONE: u64 = u64::MAX;
@@ -29,6 +30,7 @@ pub enum Kind {
     Reach,
     Field,
     Filter,
+    Cause,
     OptionalActor,
     OptionalCell,
     OptionalFloat,
@@ -63,6 +65,8 @@ pub struct Value(pub f64);
 pub struct Filter(Option<(usize, u64)>);
 /// The word of a field that holds a number, and whether that is a float.
 pub struct NumberField(pub usize, pub bool);
+/// That of a death.
+pub struct Cause(pub &'static str);
 /// A list that has been lent, of each kind.
 pub struct Listed<const KIND: u8>(pub u64);
 pub type ActorList = Listed<0>;
@@ -86,6 +90,18 @@ impl<const KIND: u8> Listed<KIND> {
     pub fn of_cells(cells: impl Iterator<Item = Cell>) -> Self {
         Self(lend_list(2, |words| cells.for_each(|cell| words.extend([cell.row() as u64, cell.col() as u64]))))
     }
+}
+
+static CAUSES: RwLock<Vec<&'static str>> = RwLock::new(Vec::new());
+
+/// The word that stands for a cause of death.
+#[pyo3::pyfunction]
+pub fn cause_word(cause: &str) -> usize {
+    let mut causes = CAUSES.write().unwrap_or_else(PoisonError::into_inner);
+    causes.iter().position(|known| *known == cause).unwrap_or_else(|| {
+        causes.push(floe::dynamic::name(cause));
+        causes.len() - 1
+    })
 }
 
 #[cold]
@@ -144,6 +160,7 @@ inputs! {
         0 => fail(PyTypeError::new_err("this needs one species: a class that others inherit from is one only if the model lists it in `species`")),
         number => Self::new(number - 1),
     };
+    Cause: Cause, |_, next| Self(CAUSES.read().unwrap_or_else(PoisonError::into_inner)[next() as usize]);
     LinkKind: Links, |_, next| Self::new(next() as usize);
     LayerPlace: Layer, |_, next| Self(next() as usize);
     Value: Value, |_, next| Self(f64::from_bits(next()));
@@ -156,7 +173,7 @@ inputs! {
             _ => Self::Axes(radius),
         }
     };
-    NumberField: Field, |_, next| (|word| Self(word as usize / 2, word % 2 == 1))(next());
+    NumberField: Field, |_, next| { let word = next(); Self(word as usize / 2, word % 2 == 1) };
     Filter: Filter, |_, next| Self(Some((next(), next())).filter(|&(word, _)| word != NONE).map(|(word, value)| (word as usize, value)));
 }
 

@@ -1,6 +1,9 @@
 //! The commands and their flags.
 
-use crate::{experiment::Shard, terminal::Pace};
+use crate::{
+    experiment::{Method, Shard},
+    terminal::Pace,
+};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use std::{num::NonZeroU64, path::PathBuf};
@@ -38,7 +41,20 @@ pub(super) enum Command {
     /// Run every combination of some parameters many times
     #[command(after_help = "Example:\n  floe sweep sea --vary fish_spawn_rate=12..18:0.5 --runs 20 --out rates")]
     Sweep(SweepArgs),
-    /// Merge a sweep's shards, and write its summary and report
+    /// Run scenarios side by side on the same seeds, and give their differences from the first
+    #[command(after_help = "Example:\n  floe compare sea scenarios/study/no_whales.toml --ticks 1000 --runs 30")]
+    Compare(CompareArgs),
+    /// Find which parameters matter
+    #[command(
+        after_help = "Example:\n  floe sensitivity sea --vary fish_spawn_rate=10..20 --vary sight=2..8 --vary whales=1..4 --ticks 500"
+    )]
+    Sensitivity(SensitivityArgs),
+    /// Find the values of several parameters that fit targets or an observed series
+    #[command(
+        after_help = "Example:\n  floe calibrate sea --vary fish_spawn_rate=5..25 --vary sight=1..10 --target mean_penguins=30 --target mean_fish=25 --ticks 1000"
+    )]
+    Calibrate(CalibrateArgs),
+    /// Merge an experiment's shards, and write its results and report
     #[command(after_help = "Example:\n  floe report rates")]
     Report(ReportArgs),
     /// Find the values of one parameter that meet goals
@@ -107,6 +123,9 @@ pub(super) struct TableArgs {
     /// Write the links, likewise
     #[arg(long, value_name = "FILE.csv", value_parser = path())]
     pub links: Option<PathBuf>,
+    /// Write a row for each life: its birth, parent, death, cause and killer
+    #[arg(long, value_name = "FILE.csv", value_parser = path())]
+    pub lives: Option<PathBuf>,
     /// Write a layer as it is at the end, for a scenario to read back (repeatable)
     #[arg(long, value_name = "NAME=FILE.csv", value_parser = assignment)]
     pub layer: Vec<(String, String)>,
@@ -201,45 +220,129 @@ pub(super) struct ReplayArgs {
     #[arg(value_parser = path())]
     pub recording: PathBuf,
     /// Draw an animation instead of showing it
-    #[arg(long, value_name = "FILE.gif", value_parser = path())]
+    #[arg(long, value_name = "FILE.gif", value_parser = path(), group = "picture")]
     pub gif: Option<PathBuf>,
-    /// Draw only every Nth frame, and the last
-    #[arg(long, value_name = "N", requires = "gif")]
+    /// Write a page that plays it in a browser instead
+    #[arg(long, value_name = "FILE.html", value_parser = path(), group = "picture")]
+    pub html: Option<PathBuf>,
+    /// Take only every Nth frame for those, and the last
+    #[arg(long, value_name = "N", requires = "picture")]
     pub every: Option<NonZeroU64>,
     #[command(flatten)]
     pub show: ShowArgs,
 }
 
+/// Where an experiment goes.
 #[derive(Args)]
-pub(super) struct SweepArgs {
+pub(super) struct FolderArgs {
+    /// The folder of the tables and the report; the same command goes on where it stopped [default: a name of its own]
+    #[arg(long, value_name = "DIR", value_parser = path())]
+    pub out: Option<PathBuf>,
+    /// Print the results as one JSON object
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub(super) struct ShardArgs {
     #[command(flatten)]
-    pub world: WorldArgs,
+    pub folder: FolderArgs,
+    /// Make only the Ith of N parts, from 1; `report` joins them
+    #[arg(long, value_name = "I/N", default_value = "1/1")]
+    pub shard: Shard,
+}
+
+/// The runs of a sweep or a comparison.
+#[derive(Args)]
+pub(super) struct RunsArgs {
     /// Vary a parameter: NAME=A..B:STEP, both ends included, or NAME=a,b,c (repeatable)
     #[arg(long, value_name = "NAME=VALUES")]
     pub vary: Vec<String>,
     /// The runs of each combination, with seeds counting up from --seed, or from 1 [default: a scenario's, or 10]
     #[arg(long, value_name = "N")]
     pub runs: Option<NonZeroU64>,
-    /// The folder of the tables and the report; the same command goes on where it stopped [default: a name of its own]
-    #[arg(long, value_name = "DIR", value_parser = path())]
-    pub out: Option<PathBuf>,
     /// Write every run's metrics at each tick too
     #[arg(long)]
     pub series: bool,
     /// Write only every Nth tick of the series, and the last
     #[arg(long, value_name = "N", requires = "series")]
     pub every: Option<NonZeroU64>,
-    /// Make only the Ith of N parts, from 1; `report` joins them
-    #[arg(long, value_name = "I/N", default_value = "1/1")]
-    pub shard: Shard,
-    /// Print the summary as one JSON object
+    /// Write every run's actors at its end too
     #[arg(long)]
-    pub json: bool,
+    pub actors: bool,
+    #[command(flatten)]
+    pub output: ShardArgs,
+}
+
+#[derive(Args)]
+pub(super) struct SweepArgs {
+    #[command(flatten)]
+    pub world: WorldArgs,
+    /// Run each row of a table whose columns are parameters
+    #[arg(long, value_name = "FILE.csv", value_parser = path(), conflicts_with = "sample")]
+    pub rows: Option<PathBuf>,
+    /// Run N combinations that fill the ranges of --vary evenly, in place of every one
+    #[arg(long, value_name = "N")]
+    pub sample: Option<NonZeroU64>,
+    #[command(flatten)]
+    pub runs: RunsArgs,
+}
+
+#[derive(Args)]
+#[command(mut_arg("world", |world| world.required(true).value_name("CONTROL")))]
+pub(super) struct CompareArgs {
+    #[command(flatten)]
+    pub control: WorldArgs,
+    /// The worlds to hold against it
+    #[arg(required = true, value_name = "TREATMENT", value_parser = path())]
+    pub treatments: Vec<PathBuf>,
+    #[command(flatten)]
+    pub runs: RunsArgs,
+}
+
+#[derive(Args)]
+pub(super) struct SensitivityArgs {
+    #[command(flatten)]
+    pub world: WorldArgs,
+    /// A parameter with its range, NAME=A..B, or its choices, NAME=a,b,c (repeatable)
+    #[arg(long, value_name = "NAME=VALUES", required = true)]
+    pub vary: Vec<String>,
+    /// A column of a run, such as penguins or mean_penguins (repeatable) [default: all that vary]
+    #[arg(long, value_name = "NAME")]
+    pub metric: Vec<String>,
+    /// Shares of the variance, or a quicker screening of many parameters
+    #[arg(long, value_name = "sobol|morris", default_value = "sobol")]
+    pub method: Method,
+    /// The most runs to make [default: 512 × (parameters + 3), or for morris 64 × (parameters + 2)]
+    #[arg(long, value_name = "N")]
+    pub runs: Option<u64>,
+    #[command(flatten)]
+    pub output: ShardArgs,
+}
+
+#[derive(Args)]
+pub(super) struct CalibrateArgs {
+    #[command(flatten)]
+    pub world: WorldArgs,
+    /// A parameter and the range to search (repeatable)
+    #[arg(long, value_name = "NAME=A..B", required = true)]
+    pub vary: Vec<String>,
+    /// What a column of a run should be, such as mean_fish=25 or mean_fish=25+-2 (repeatable)
+    #[arg(long, value_name = "NAME=VALUE[+-TOLERANCE]")]
+    pub target: Vec<String>,
+    /// A table with a column `tick`, and one for each metric that was seen
+    #[arg(long, value_name = "FILE.csv", value_parser = path())]
+    pub observed: Option<PathBuf>,
+    /// The most runs to make
+    #[arg(long, value_name = "N", default_value = "4000")]
+    pub runs: u64,
+    #[command(flatten)]
+    pub folder: FolderArgs,
 }
 
 #[derive(Args)]
 pub(super) struct ReportArgs {
-    /// A sweep's folder
+    /// The folder of a sweep, a comparison or a study of sensitivity
     #[arg(value_parser = path())]
     pub dir: PathBuf,
     /// Print the summary as one JSON object

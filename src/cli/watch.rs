@@ -33,12 +33,11 @@ pub(super) fn watch(args: &WatchArgs, models: &[AnyModel]) -> Result<Status> {
 
 pub(super) fn replay(args: &ReplayArgs) -> Result<Status> {
     let mut recording = Recording::open(&args.recording)?;
-    match &args.gif {
-        Some(path) => {
-            let (every, rate) = (args.every.unwrap_or(NonZeroU64::MIN), args.show.tps.unwrap_or(Pace::DEFAULT).rate());
-            recording.draw_gif(path, every, rate, &Bar::new("frames"))?;
-        }
-        None => args.show.show(&mut recording)?,
+    let (every, rate) = (args.every.unwrap_or(NonZeroU64::MIN), args.show.tps.unwrap_or(Pace::DEFAULT).rate());
+    match (&args.gif, &args.html) {
+        (Some(path), _) => recording.draw_gif(path, every, rate, &Bar::new("frames"))?,
+        (_, Some(path)) => recording.write_html(path, every, rate, &Bar::new("frames"))?,
+        _ => args.show.show(&mut recording)?,
     }
     print(&recording.closing())?;
     Ok(Status::Done)

@@ -55,10 +55,10 @@ impl WorldArgs {
 
 impl KeepArgs {
     pub fn files(&self, tables: &TableArgs) -> OutputFiles {
-        let (Self { save, save_every, record }, TableArgs { series, actors, links, layer, every, plot }) =
+        let (Self { save, save_every, record }, TableArgs { series, actors, links, lives, layer, every, plot }) =
             (self.clone(), tables.clone());
         let layers = layer.into_iter().map(|(name, path)| (name, crate::files::expand_home(path.as_ref()))).collect();
-        OutputFiles { save, save_every, record, series, actors, links, layers, every, plot }
+        OutputFiles { save, save_every, record, series, actors, links, lives, layers, every, plot }
     }
 
     /// For a run that is watched or played.

@@ -152,8 +152,8 @@ impl Values {
     }
 
     fn reset(world: &mut World) {
-        let (width, globals) =
-            (|schema: &Schema| (1 + schema.fields.words, schema.globals.words))(world.resource::<Dynamic>().schema());
+        let schema = world.resource::<Dynamic>().schema();
+        let (width, globals) = (1 + schema.fields.words, schema.globals.words);
         world.init_resource::<crate::engine::Layers>();
         let values = world.get_resource_or_init::<Self>().into_inner();
         values.rows.clear();

@@ -213,7 +213,9 @@ impl<M: Model> AnyAccess for Access<M> {
     }
 
     fn remove_all(&mut self, world: &mut World, species: Species) {
-        self.act(world, &[], |world| world.each(species, Order::Fixed, |world, actor| world.remove(actor)));
+        self.act(world, &[], |world| {
+            world.each(species, Order::Fixed, |world, actor| world.remove_for(actor, "event"))
+        });
     }
 
     fn add_blocks(&mut self, world: &mut World, blocks: &[Species]) {

@@ -21,8 +21,8 @@ struct Spring {
 pub(super) fn embed(numbers: &[u64], links: &[[u32; 2]]) -> Vec<Vector> {
     let mut springs = springs(numbers.len(), links);
     Dice::new(0).shuffle(&mut springs);
-    let start = |&number: &u64| (|mut dice: Dice| Vector::new(dice.fraction(), dice.fraction()))(Dice::new(number));
-    let mut points: Vec<Vector> = numbers.iter().map(start).collect();
+    let start = |mut dice: Dice| Vector::new(dice.fraction(), dice.fraction());
+    let mut points: Vec<Vector> = numbers.iter().copied().map(Dice::new).map(start).collect();
     let longest = springs.iter().map(|spring| spring.length).fold(1.0, f64::max);
     for round in 0..ROUNDS {
         let pace = 0.05 * math::powf(20.0 * longest * longest, 1.0 - f64::from(round) / f64::from(ROUNDS - 1));
@@ -53,7 +53,7 @@ fn springs(nodes: usize, links: &[[u32; 2]]) -> Vec<Spring> {
         (0..pivots).map(|pivot| pivot * nodes / pivots).map(|node| (node, hops_from(node, &neighbours))),
     );
     // Parts that no link joins are kept a little way apart.
-    let apart = hops.iter().flat_map(|(_, hops)| hops.iter().flatten().copied()).max().unwrap_or(0) * 2 / 3 + 2;
+    let apart = hops.iter().flat_map(|(_, hops)| hops.iter().flatten().copied()).max().unwrap_or(0) / 2 + 2;
     for (pivot, hops) in hops {
         let far =
             hops.into_iter().map(|hops| f64::from(hops.unwrap_or(apart))).enumerate().filter(|(_, hops)| *hops > 1.0);

@@ -56,9 +56,12 @@ impl Figure {
     }
 }
 
+/// The numbers of the nodes, and the links between their places.
+type Network = (Vec<u64>, Vec<[u32; 2]>);
+
 /// The last network that was drawn, and where its nodes went.
 #[derive(Default)]
-pub(super) struct LastEmbedding(Mutex<((Vec<u64>, Vec<[u32; 2]>), Vec<Vector>)>);
+pub(super) struct LastEmbedding(Mutex<(Network, Vec<Vector>)>);
 
 impl AnySimulation {
     /// The shape that its frames have.

@@ -1,6 +1,6 @@
 //! A varied parameter and its values.
 
-use crate::{Error, Result, scenario::Start, text};
+use crate::{Error, Result, scenario::Start, sheet::Sheet, text};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -93,6 +93,34 @@ impl Axis {
         (!values.is_empty())
             .then(|| Self { name: name.into(), values })
             .ok_or_else(|| refusal(name, "it has no values"))
+    }
+
+    /// The columns of a file that are headed `NAME` or `param_NAME`. If any has that prefix, the others are left out.
+    pub(super) fn read_columns(path: &std::path::Path, start: &Start) -> Result<Vec<Self>> {
+        let spec = |name: &str| {
+            let name = text::fold(name).replace(' ', "_");
+            let bare = name.strip_prefix("param_").filter(|_| start.settings.spec(&name).is_err());
+            start.settings.spec(bare.unwrap_or(&name))
+        };
+        let sheet = Sheet::read(path, |name| spec(name).is_ok())?;
+        let (columns, is_prefixed) = (sheet.columns()?, |name: &str| text::fold(name).starts_with("param_"));
+        let has_prefixes = columns.iter().any(|(_, name)| is_prefixed(name));
+        let column = |&(place, name): &(usize, &str)| {
+            let spec = spec(name).map_err(|error| sheet.fault(sheet.header_line, error))?;
+            let value = |(line, fields): &(usize, Vec<String>)| {
+                let field = Some(&*fields[place]).filter(|field| !field.is_empty());
+                let field = field.ok_or_else(|| sheet.fault(*line, format!("`{}` has no value", spec.name)))?;
+                let number = sheet.number(field).filter(|_| spec.default.is_number() && field.contains(','));
+                let value = number.map_or_else(|| field.into(), text::json_number);
+                conform(start, spec.name, value).map_err(|error| sheet.fault(*line, error))
+            };
+            Self::column(spec.name, sheet.rows.iter().map(value).collect::<Result<Vec<_>>>()?, start)
+        };
+        columns
+            .iter()
+            .filter(|(_, name)| !has_prefixes || is_prefixed(name) || spec(name).is_ok())
+            .map(column)
+            .collect()
     }
 
     /// The parameter.

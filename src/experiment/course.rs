@@ -2,20 +2,28 @@
 
 use super::{
     manifest::{Design, Manifest},
+    page::Figure,
     statistics::Tally,
 };
 use crate::{
     Colour,
     pictures::{Chart, Line, Point},
+    text,
 };
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Without `--series`, the runs of a combination whose course is kept.
 pub(super) const SAMPLED_RUNS: u64 = 30;
 const COMBINATIONS: u64 = 6;
 
-/// Whether a combination is among those, evenly spread, that are drawn over time.
+/// Whether a combination is among those, evenly spread, that are drawn over time. Of a comparison, it is each
+/// treatment at the middle of what is varied.
 pub(super) fn is_drawn(design: &Design, combination: u64) -> bool {
+    if design.sample.is_some() {
+        return false;
+    } else if let Some(each) = design.combinations().checked_div(design.treatments.len() as u64) {
+        return combination % each == each / 2;
+    }
     (0..COMBINATIONS).any(|place| place * (design.combinations() - 1) / (COMBINATIONS - 1) == combination)
 }
 
@@ -85,25 +93,60 @@ impl Course {
     }
 }
 
-/// A figure of how many runs are still going, and one for each metric.
-pub(super) fn figures(manifest: &Manifest, courses: &[(String, Course)]) -> Vec<(String, String)> {
-    let until = courses.iter().map(|(_, course)| course.last_tick()).chain(manifest.held_until).max().unwrap_or(0);
-    let points: Vec<_> = courses.iter().map(|(_, course)| course.points(until, manifest.described.len())).collect();
-    let chart = |title: String, up: &str, point: &dyn Fn(f64, u64, &[Tally]) -> Point| {
+/// The courses of the combinations that are drawn, each with its name.
+pub(super) struct Courses<'a>(pub &'a Manifest, pub Vec<(String, Course)>);
+
+impl Courses<'_> {
+    /// A metric over time, or else how many runs are still going.
+    pub fn figure(&self, metric: Option<usize>) -> Option<Figure> {
+        let Self(manifest, courses) = self;
+        let until = courses.iter().map(|(_, course)| course.last_tick()).chain(manifest.held_until).max()?;
+        let points = Vec::from_iter(courses.iter().map(|(_, course)| course.points(until, manifest.described.len())));
+        let point: Box<dyn Fn(f64, u64, &[Tally]) -> Point> = match metric {
+            Some(place) => {
+                let mut all = Tally::default();
+                points.iter().flatten().for_each(|(.., tallies)| all.merge(&tallies[place]));
+                (all.squares > 0.0).then_some(())?;
+                let scale = manifest.scale(1 + place, &all).share_if(manifest.described[place].is_yes_or_no);
+                Box::new(move |x, _, tallies| tallies[place].statistics(scale).point(x))
+            }
+            None if courses.is_empty() => return None,
+            None => Box::new(|x, runs, _| Point::at(x, runs as f64)),
+        };
         let lines = courses.iter().zip(&points).enumerate().map(|(place, ((name, _), points))| {
             let points = points.iter().map(|(tick, runs, tallies)| point(*tick, *runs, tallies));
             Line { name: name.clone(), colour: Colour::nth(place), points: points.collect() }
         });
-        Chart { title, across: "tick".into(), up: up.into(), lines: lines.collect(), ..Chart::default() }.svg()
-    };
-    let metrics =
-        manifest.design.metrics.iter().zip(&manifest.described).enumerate().map(|(place, (name, described))| {
-            let mut all = Tally::default();
-            points.iter().flatten().for_each(|(.., tallies)| all.merge(&tallies[place]));
-            let scale = manifest.scale(1 + place, &all).share_if(described.is_yes_or_no);
-            let point = |x, _, tallies: &[Tally]| tallies[place].statistics(scale).point(x);
-            (format!("{name}-over-time"), chart(described.about.trim_end_matches('.').into(), name, &point))
-        });
-    let going = chart("Runs still going".into(), "runs", &|x, runs, _| Point { x, y: runs as f64, band: None });
-    [("runs-still-going".into(), going)].into_iter().chain(metrics).collect()
+        let up = metric.map_or("runs still going", |place| &manifest.design.metrics[place]);
+        let marks = events(&manifest.design, until);
+        let chart = Chart { across: "tick".into(), up: up.into(), lines: lines.collect(), marks, ..Chart::default() };
+        let runs = text::counted(manifest.runs.min(manifest.design.series.map_or(SAMPLED_RUNS, |_| u64::MAX)), "run");
+        let (name, caption) = match metric {
+            Some(_) => (
+                format!("{up}-over-time"),
+                format!(
+                    "“{up}” over time: the mean of {runs}, with its 95% interval. A run that has ended holds its final value."
+                ),
+            ),
+            None => ("runs-still-going".into(), format!("How many of {runs} are still going.")),
+        };
+        Some(Figure { name, caption, svg: chart.svg() })
+    }
+}
+
+/// The ticks of the worlds' events. The first few say what is done.
+fn events(design: &Design, until: u64) -> Vec<(f64, String)> {
+    const LABELLED: usize = 6;
+    let worlds = [&design.world].into_iter().chain(design.treatments.iter().map(|treatment| &treatment.world));
+    let events = worlds.filter_map(|world| world.get("events")?.as_array()).flatten().filter_map(|event| {
+        let (tick, add) = (event["tick"].as_u64().filter(|&tick| tick <= until)?, &event["add"]);
+        let change = match event["set"].as_object().and_then(|set| set.iter().next()) {
+            Some((name, value)) => format!("{name} = {}", text::bare(value)),
+            None if add.is_object() => format!("add {} × {}", add["count"], text::bare(&add["species"])),
+            None => format!("remove every {}", text::bare(&event["remove"])),
+        };
+        Some((tick, format!("tick {tick}: {change}")))
+    });
+    let events = BTreeSet::from_iter(events).into_iter().take(200).enumerate();
+    events.map(|(place, (tick, label))| (tick as f64, if place < LABELLED { label } else { String::new() })).collect()
 }

@@ -4,17 +4,33 @@ use super::{
     Shard,
     manifest::{Design, FORMAT, Manifest},
 };
-use crate::{Error, Result, files::Lock, text};
+use crate::{Error, Result, files::Lock, table::Writer, text};
 use serde_json::{Value, json};
 use std::{
     fs,
+    io::Write,
     path::{Path, PathBuf},
 };
 
 pub(super) const SWEEP: &str = "sweep.json";
 pub(super) const TUNE: &str = "tune.json";
-const WRITTEN: [&str; 9] =
-    [SWEEP, TUNE, "runs.csv", "series.csv", "course.csv", "summary.csv", "report.html", "figures", "shards"];
+pub(super) const CALIBRATION: &str = "calibration.json";
+const WRITTEN: [&str; 14] = [
+    SWEEP,
+    TUNE,
+    CALIBRATION,
+    "actors.csv",
+    "differences.csv",
+    "indices.csv",
+    "posterior.csv",
+    "runs.csv",
+    "series.csv",
+    "course.csv",
+    "summary.csv",
+    "report.html",
+    "figures",
+    "shards",
+];
 
 pub(super) struct Folder(pub PathBuf);
 
@@ -49,6 +65,7 @@ impl Folder {
     /// Takes part in the sweep that is there, if it is the same, and returns it. Only if `grows` are its runs raised.
     pub(super) fn join(&self, wanted: &Manifest, grows: bool) -> Result<Manifest> {
         let lock = self.claim(SWEEP, Lock::wait)?;
+        let mut wanted = wanted.clone();
         if lock.path.exists() {
             let kept = self.manifest()?;
             if kept.format < FORMAT {
@@ -60,18 +77,19 @@ impl Folder {
                 )));
             }
             self.expect_same(&json!(kept.design), &json!(wanted.design))?;
-            if kept.runs >= wanted.runs || !grows {
+            if kept.runs >= wanted.runs && kept.chosen == wanted.chosen || !grows {
                 return Ok(kept);
             }
+            wanted.runs = wanted.runs.max(kept.runs);
         }
         self.clear_report()?;
         lock.replace(|file| writeln!(file, "{:#}", json!(wanted)).map_err(Error::writing(&lock.path)))?;
-        Ok(wanted.clone())
+        Ok(wanted)
     }
 
     /// Removes what would speak of other runs than the tables hold. What a link leads to is emptied instead.
     fn clear_report(&self) -> Result<()> {
-        let paths = ["summary.csv", "report.html"].map(|name| self.0.join(name));
+        let paths = ["summary.csv", "differences.csv", "indices.csv", "report.html"].map(|name| self.0.join(name));
         paths.iter().filter(|path| path.exists()).try_for_each(|path| {
             if path.is_symlink() { fs::write(path, "") } else { fs::remove_file(path) }.map_err(Error::writing(path))
         })
@@ -111,13 +129,34 @@ impl Folder {
             .map_err(Error::writing(&path))
     }
 
-    /// Where a shard's runs go, and its series: all of them with `--series`, and otherwise a sample for the report.
-    pub(super) fn tables(&self, design: &Design, shard: Shard) -> [PathBuf; 2] {
-        ["runs", if design.series.is_some() { "series" } else { "course" }].map(|table| match shard {
+    /// Writes a table at a stroke.
+    pub(super) fn write_table(
+        &self,
+        name: &str,
+        header: impl IntoIterator<Item = impl AsRef<str>>,
+        rows: impl FnOnce(&mut Writer<&mut dyn Write>) -> Result<()>,
+    ) -> Result<()> {
+        let path = self.0.join(name);
+        Lock::take(&path)?.replace(|file| {
+            let mut table = Writer::new(file as &mut dyn Write);
+            table.header(header).map_err(Error::writing(&path))?;
+            rows(&mut table).and_then(|()| table.flush().map_err(Error::writing(&path)))
+        })
+    }
+
+    /// Where a shard's runs go; its series, which without `--series` are a sample for the report; and its actors.
+    pub(super) fn tables(&self, design: &Design, shard: Shard) -> [PathBuf; 3] {
+        ["runs", if design.series.is_some() { "series" } else { "course" }, "actors"].map(|table| match shard {
             Shard::WHOLE => self.0.join(format!("{table}.csv")),
             _ => self.0.join("shards").join(format!("{table}-{}-of-{}.csv", shard.index + 1, shard.count)),
         })
     }
+}
+
+/// A name that only one experiment has, so that the same command finds it again.
+pub(super) fn default_name(model: &str, kind: &str, design: &impl serde::Serialize) -> PathBuf {
+    let hash = xxhash_rust::xxh3::xxh3_64(&serde_json::to_vec(design).unwrap_or_default());
+    format!("{model}-{kind}-{:08x}", hash >> 32).into()
 }
 
 /// The first thing that differs, in words.
@@ -126,6 +165,12 @@ fn difference(name: &str, kept: &Value, wanted: &Value) -> Option<String> {
         _ if kept == wanted => None,
         (Some(old), Some(new)) => {
             old.keys().chain(new.keys()).find_map(|key| difference(key, &kept[key], &wanted[key]))
+        }
+        _ if let Some((old, new)) = kept.as_array().zip(wanted.as_array())
+            && old.len() == new.len()
+            && old[0].is_object() =>
+        {
+            old.iter().zip(new).find_map(|(old, new)| difference(name, old, new))
         }
         _ => {
             let [kept, wanted] = [kept, wanted]

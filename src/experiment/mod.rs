@@ -1,14 +1,22 @@
-//! Experiments: [sweeps](Sweep) over parameters, [tuning](Tune) one to meet goals, and their [reports](report).
+//! Experiments: [sweeps](Sweep) over parameters, [comparisons](Compare) of scenarios, [sensitivity](Sensitivity),
+//! [tuning](Tune) one parameter to goals, [calibration](Calibrate) against data, and their [reports](report).
 
 mod axis;
+mod calibrate;
+mod compare;
 mod course;
+mod effect;
+mod figures;
 mod folder;
 mod manifest;
 mod page;
 mod plan;
 mod pool;
 mod report;
+mod runs;
+mod sensitivity;
 mod shard;
+mod span;
 mod statistics;
 mod summary;
 mod sweep;
@@ -16,10 +24,13 @@ mod tables;
 mod tune;
 
 pub use axis::Axis;
-pub use plan::Row;
-pub use report::{read_rows, report};
+pub use calibrate::{Calibrate, Calibration, Observed};
+pub use compare::{Compare, Comparison};
+pub use plan::{Plan, Row};
+pub use report::{Findings, read_rows, report};
+pub use sensitivity::{Indices, Method, Sensitivity};
 pub use shard::Shard;
-pub use statistics::Statistics;
+pub use statistics::{Estimate, Statistics};
 pub use summary::Summary;
 pub use sweep::{Sweep, Swept};
-pub use tune::{Answer, Edge, Estimate, Tune, Verdict};
+pub use tune::{Answer, Edge, Tune, Verdict};

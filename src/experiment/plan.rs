@@ -28,13 +28,16 @@ pub struct Row {
     pub combination: u64,
 }
 
-pub(super) struct Plan {
-    pub start: Start,
-    pub manifest: Manifest,
+/// An experiment whose runs are all known in advance, so that they can be made in any number of shards.
+pub struct Plan {
+    pub(super) start: Start,
+    /// In a comparison, those after the control.
+    pub(super) treated: Vec<Start>,
+    pub(super) manifest: Manifest,
 }
 
 impl Plan {
-    pub fn new(start: &Start, (vary, is_table): (Vec<Axis>, bool), runs: u64, command: &str) -> Result<Self> {
+    pub(super) fn new(start: &Start, (vary, is_table): (Vec<Axis>, bool), runs: u64, command: &str) -> Result<Self> {
         if let Some(axis) = vary.iter().find(|axis| start.overridden.contains(&&*axis.name)) {
             return Err(Error::Invalid(format!("`{}` is varied, so --set cannot give it a value too", axis.name)));
         }
@@ -61,6 +64,9 @@ impl Plan {
                 vary,
                 is_table,
                 series: None,
+                actors: Vec::new(),
+                treatments: Vec::new(),
+                sample: None,
                 shards: 1,
                 metrics: model.0.legend.metrics.clone(),
             },
@@ -68,23 +74,36 @@ impl Plan {
             ticks: Some([start.first_tick(), start.limits().until]),
             held_until,
             described: described.collect(),
+            chosen: Vec::new(),
             command: command.into(),
             version: env!("CARGO_PKG_VERSION").into(),
         };
         manifest.check().map_err(Error::Invalid)?;
-        Ok(Self { start, manifest })
+        Ok(Self { start, treated: Vec::new(), manifest })
+    }
+
+    /// How the runs of one of a design's combinations start.
+    pub(super) fn start_of(&self, design: &Design, combination: u64) -> Result<Start> {
+        let start = design.treatment(combination).checked_sub(1).map_or(&self.start, |place| &self.treated[place]);
+        let values = Vec::from_iter(design.values(combination).skip(design.first_parameter()));
+        start.with(values.iter().map(|(name, value)| (*name, &**value)))
     }
 
     /// Refuses a combination from which no run could start, or a parameter that can have no effect. Returns the threads
     /// to work on, which are no more than there is memory for.
-    pub fn prepare(&self) -> Result<ThreadPool> {
-        let (design, mut scratch) = (&self.manifest.design, AnySimulation::blank(self.start.model())?);
+    pub(super) fn prepare(&self) -> Result<ThreadPool> {
+        // Of a sample only the corners can be tried.
+        let own = &self.manifest.design;
+        let corners = own.sample.as_ref().map(|_| Design { sample: None, is_table: true, ..own.clone() });
+        let (design, mut scratch) = (corners.as_ref().unwrap_or(own), AnySimulation::blank(self.start.model())?);
         let mut largest = Memory::default();
         for combination in 0..design.combinations() {
             let mut check = || {
-                let start = self.start.with(design.values(combination))?;
+                let start = self.start_of(design, combination)?;
                 if combination == 0 || combination + 1 == design.combinations() {
-                    design.vary.iter().try_for_each(|axis| start.expect_effect(&axis.name))?;
+                    design.vary[design.first_parameter()..]
+                        .iter()
+                        .try_for_each(|axis| start.expect_effect(&axis.name))?;
                 }
                 let (memory, what) = start.memory(&scratch, false)?;
                 if memory.used() > largest.used() {
@@ -127,7 +146,10 @@ pub(super) fn run_one(
             Some(simulation) => simulation,
             None => kept.insert(AnySimulation::blank(start.model())?),
         };
-        start.begin(simulation, Some(seed))?;
+        start.begin(simulation, Some(seed)).map_err(|error| match (error, label()) {
+            (Error::Invalid(why), values) if !values.is_empty() => Error::Invalid(format!("with {values}: {why}")),
+            (error, _) => error,
+        })?;
         loop {
             let outcome = limits.reached(simulation);
             observe(simulation, outcome.is_some())?;

@@ -1,62 +1,100 @@
-//! From a finished sweep's tables to its summary and its page.
+//! From the tables of a finished experiment to its findings and its page.
 
 use super::{
-    Row, Shard, Summary,
-    course::{self, Course},
+    Comparison, Indices, Row, Shard, Summary,
+    course::{self, Course, Courses},
     folder::Folder,
     manifest::Manifest,
-    page::Page,
     tables::{Finished, Keys, Rows},
 };
-use crate::{
-    Colour, Error, Result,
-    files::Lock,
-    pictures::{Chart, HeatMap, Line},
-    table::Writer,
-    text,
-};
-use std::path::Path;
+use crate::{Error, Result, table::Writer};
+use serde_json::Value;
+use std::{fmt, path::Path};
 
-/// The most lines in one chart, and the most cells in a heat map.
-const LINES: u64 = 8;
-const CELLS: u64 = 10_000;
 /// The combinations that are summed up in one pass over the runs, to keep memory flat.
-const AT_ONCE: u64 = 20_000;
+pub(super) const AT_ONCE: u64 = 20_000;
 
-/// Merges the shards in a sweep's folder, and writes `summary.csv`, `report.html` and the figures there.
-///
-/// The summary that it returns has the first 20,000 combinations.
-pub fn report(folder: impl AsRef<Path>) -> Result<Summary> {
+/// What an experiment in a folder found. It prints as `floe report` does.
+pub enum Findings {
+    /// That of a [`Sweep`](super::Sweep), with its first 20,000 combinations.
+    Sweep(Summary),
+    /// That of a [`Compare`](super::Compare).
+    Comparison(Comparison),
+    /// That of a [`Sensitivity`](super::Sensitivity).
+    Sensitivity(Indices),
+}
+
+impl Findings {
+    /// What `floe report --json` prints, but for the folder.
+    pub fn json(&self) -> Value {
+        match self {
+            Self::Sweep(summary) => summary.json(),
+            Self::Comparison(comparison) => comparison.json(),
+            Self::Sensitivity(indices) => indices.json(),
+        }
+    }
+
+    /// What to know before reading any figure, a line each.
+    pub fn warnings(&self) -> Vec<String> {
+        match self {
+            Self::Sweep(summary) => summary.warnings(),
+            Self::Comparison(comparison) => comparison.warnings(),
+            Self::Sensitivity(indices) => indices.warnings(),
+        }
+    }
+}
+
+impl fmt::Display for Findings {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Sweep(summary) => summary.fmt(f),
+            Self::Comparison(comparison) => comparison.fmt(f),
+            Self::Sensitivity(indices) => indices.fmt(f),
+        }
+    }
+}
+
+/// Merges the shards in an experiment's folder, and writes its tables of results, `report.html` and the figures there.
+pub fn report(folder: impl AsRef<Path>) -> Result<Findings> {
     let folder = &Folder(folder.as_ref().into());
     let (manifest, _lock) = folder.locked_manifest()?;
     let (design, keys) = (&manifest.design, &Keys::new(&manifest.design));
     if design.shards > 1 {
         merge(folder, &manifest, keys)?;
     }
-    let (summary, courses) = read(folder, &manifest, keys, 0)?;
-    let path = folder.0.join("summary.csv");
-    Lock::take(&path)?.replace(|file| {
-        let (mut table, failed) = (Writer::new(file), Error::writing(&path));
-        table.header(design.header(["metric", "runs", "mean", "sd", "low", "high"])).map_err(&failed)?;
-        summary.write_rows(&mut table, keys).map_err(&failed)?;
-        for from in (AT_ONCE..design.combinations()).step_by(AT_ONCE as usize) {
-            read(folder, &manifest, keys, from)?.0.write_rows(&mut table, keys).map_err(&failed)?;
-        }
-        table.flush().map_err(&failed)
+    if design.sample.is_some() {
+        return Indices::report(folder, &manifest).map(Findings::Sensitivity);
+    }
+    let ((summary, courses), failed) = (read(folder, &manifest, keys, 0)?, Error::writing(&folder.0));
+    folder.write_table("summary.csv", design.header(["metric", "runs", "mean", "sd", "low", "high"]), |table| {
+        summary.write_rows(table, keys).map_err(&failed)?;
+        let mut later = (AT_ONCE..design.combinations()).step_by(AT_ONCE as usize);
+        later.try_for_each(|from| read(folder, &manifest, keys, from)?.0.write_rows(table, keys).map_err(&failed))
     })?;
-    write_page(folder, &summary, &courses).map(|()| summary)
+    let courses = Courses(&manifest, courses);
+    match design.treatments[..] {
+        [] => summary.write_page(folder, &courses).map(|()| Findings::Sweep(summary)),
+        _ => Comparison::report(folder, summary, &courses).map(Findings::Comparison),
+    }
+}
+
+/// Shows `take` each run of a finished folder, in order.
+pub(super) fn for_each_row(folder: &Folder, manifest: &Manifest, mut take: impl FnMut(&Row)) -> Result<()> {
+    let keys = Keys::new(&manifest.design);
+    let mut finished = Finished::open(folder, manifest, &keys, Shard::WHOLE)?;
+    (0..manifest.total()).try_for_each(|run| {
+        finished
+            .next_run(run)?
+            .map(&mut take)
+            .ok_or_else(|| unfinished(folder, &[lacking(Shard::WHOLE, run, manifest)]))
+    })
 }
 
 /// The runs of a sweep whose [`report`] has been made.
 pub fn read_rows(folder: impl AsRef<Path>) -> Result<Vec<Row>> {
     let folder = &Folder(folder.as_ref().into());
-    let (manifest, _lock) = folder.locked_manifest()?;
-    let keys = Keys::new(&manifest.design);
-    let mut finished = Finished::open(folder, &manifest, &keys, Shard::WHOLE)?;
-    let row = |run| {
-        finished.next_run(run)?.cloned().ok_or_else(|| unfinished(folder, &[lacking(Shard::WHOLE, run, &manifest)]))
-    };
-    (0..manifest.total()).map(row).collect()
+    let ((manifest, _lock), mut rows) = (folder.locked_manifest()?, Vec::new());
+    for_each_row(folder, &manifest, |row| rows.push(row.clone())).map(|()| rows)
 }
 
 /// Sums up the combinations from one on. From the first, it also follows those that are drawn over time.
@@ -65,7 +103,10 @@ fn read(folder: &Folder, manifest: &Manifest, keys: &Keys, from: u64) -> Result<
     let mut summary = Summary::new(manifest, from..design.combinations().min(from + AT_ONCE));
     let drawn: Vec<u64> =
         (0..design.combinations()).filter(|&combination| from == 0 && course::is_drawn(design, combination)).collect();
-    let label = |&combination| if design.vary.is_empty() { design.model().into() } else { design.label(combination) };
+    let label = |&combination| match design.label(combination) {
+        label if design.treatments.is_empty() => label,
+        label => label.replacen("treatment=", "", 1),
+    };
     let mut courses: Vec<_> = drawn.iter().map(|combination| (label(combination), Course::default())).collect();
     // A large series may have been deleted, and the summary does not need it.
     let follows = from == 0 && !finished.series.is_spent();
@@ -95,7 +136,7 @@ fn lacking(shard: Shard, done: u64, manifest: &Manifest) -> String {
 }
 
 fn unfinished(folder: &Folder, lacking: &[String]) -> Error {
-    Error::Failed(format!("the sweep in {} is not finished: {}", folder.0.display(), lacking.join(", ")))
+    Error::Failed(format!("the experiment in {} is not finished: {}", folder.0.display(), lacking.join(", ")))
 }
 
 fn merge(folder: &Folder, manifest: &Manifest, keys: &Keys) -> Result<()> {
@@ -109,101 +150,29 @@ fn merge(folder: &Folder, manifest: &Manifest, keys: &Keys) -> Result<()> {
         missing.extend((done < shard.share(manifest.total())).then(|| lacking(shard, done, manifest)));
     }
     missing.is_empty().ok_or_else(|| unfinished(folder, &missing))?;
-    let ([runs_path, series_path], failed) = (folder.tables(design, Shard::WHOLE), Error::writing(&folder.0));
-    let mut shards = Shard::all(design.shards)
-        .map(|shard| Finished::open(folder, manifest, keys, shard))
-        .collect::<Result<Vec<_>>>()?;
-    Lock::take(&runs_path)?.replace(|runs| {
-        Lock::take(&series_path)?.replace(|series| {
-            let (mut runs, mut series) = (Writer::new(runs), Writer::new(series));
-            runs.header(design.runs_header()).and_then(|()| series.header(design.series_header())).map_err(&failed)?;
-            for run in 0..manifest.total() {
-                let shard = &mut shards[Shard::owner(run, design.shards) as usize];
-                shard.next_run(run)?.iter().try_for_each(|row| keys.write_run(&mut runs, row)).map_err(&failed)?;
-                let copy =
-                    |numbers: &[f64]| keys.write_tick(&mut series, run, numbers.iter().copied()).map_err(&failed);
-                shard.next_series(run, course::has_series(design, run), copy)?;
-            }
-            runs.flush().and_then(|()| series.flush()).map_err(&failed)
+    let ([runs_path, series_path, actors_path], failed) =
+        (folder.tables(design, Shard::WHOLE), Error::writing(&folder.0));
+    type Copy<'c> = &'c dyn Fn(&mut Finished, u64, &mut Writer<&mut dyn std::io::Write>) -> Result<()>;
+    let merge_table = |path: &Path, header: Vec<String>, copy: Copy| {
+        let shards = Shard::all(design.shards).map(|shard| Finished::open(folder, manifest, keys, shard));
+        let mut shards = shards.collect::<Result<Vec<_>>>()?;
+        folder.write_table(&path.file_name().unwrap_or_default().to_string_lossy(), header, |table| {
+            (0..manifest.total())
+                .try_for_each(|run| copy(&mut shards[Shard::owner(run, design.shards) as usize], run, table))
         })
+    };
+    if design.sample.is_none() {
+        merge_table(&series_path, design.series_header(), &|shard, run, table| {
+            let copy = |numbers: &[f64]| keys.write_tick(table, run, numbers.iter().copied()).map_err(&failed);
+            shard.next_series(run, course::has_series(design, run), copy)
+        })?;
+    }
+    if !design.actors.is_empty() {
+        merge_table(&actors_path, design.actors_header(), &|shard, run, table| {
+            shard.next_actors(run, |row| table.copy(row).map_err(&failed))
+        })?;
+    }
+    merge_table(&runs_path, design.runs_header(), &|shard, run, table| {
+        shard.next_run(run)?.iter().try_for_each(|row| keys.write_run(table, row)).map_err(&failed)
     })
-}
-
-fn write_page(folder: &Folder, summary: &Summary, courses: &[(String, Course)]) -> Result<()> {
-    let (manifest, design) = (&summary.manifest, &summary.manifest.design);
-    let varied = design.vary.iter().map(|axis| &*axis.name).collect::<Vec<_>>().join(" and ");
-    let title = if varied.is_empty() { design.model().into() } else { format!("{} by {varied}", design.model()) };
-    let lead = [summary.warnings(), vec![format!("{}.", summary.heading())]].concat().join("\n");
-    let (mut page, columns) = (Page::new(folder, &title, &lead), || design.quantities().into_iter().enumerate());
-    page.table(&summary.cells(0..columns().count()));
-    if summary.is_whole() && !design.vary.is_empty() && (!design.is_table || design.vary.len() == 1) {
-        let some = if design.combinations() / design.vary[0].values.len() as u64 > LINES {
-            " Only some of the combinations are drawn."
-        } else {
-            ""
-        };
-        page.section(
-            "Curves",
-            &format!("Each point is a mean over runs, and each band or bar its 95% interval.{some}"),
-        );
-        page.figures(columns().map(|(column, name)| (name, curves(summary, column).svg())))?;
-    }
-    if design.vary.len() >= 2 && !design.is_table && design.combinations() <= CELLS {
-        page.section("Heat maps", "The mean over runs, and over any further parameters, for each pair of values.");
-        page.figures(columns().map(|(column, name)| (format!("{name}-map"), heat_map(summary, column).svg())))?;
-    }
-    if !courses.is_empty() {
-        let runs = if design.series.is_some() {
-            "the runs".into()
-        } else {
-            format!("the first {} runs or fewer", course::SAMPLED_RUNS)
-        };
-        let about = format!(
-            "The mean over {runs} of a combination, with its 95% interval. A run that has ended holds its final values."
-        );
-        page.section("Over time", &about);
-        page.figures(course::figures(manifest, courses))?;
-    }
-    page.finish(manifest)
-}
-
-/// A column against the first varied parameter, with a line for each combination of the others.
-fn curves(summary: &Summary, column: usize) -> Chart {
-    let (manifest, design) = (&summary.manifest, &summary.manifest.design);
-    let ((title, colour), axis, up) =
-        (manifest.describe(column), &design.vary[0], design.quantities().swap_remove(column));
-    let others = design.combinations() / axis.values.len() as u64;
-    let lines = (0..others.min(LINES)).map(|place| {
-        let other = place * (others - 1) / (others.min(LINES) - 1).max(1);
-        let points = (0..)
-            .zip(&axis.values)
-            .map(|(nth, value)| summary.of(nth * others + other, column).point(value.as_f64().unwrap_or(nth as f64)));
-        let mut points: Vec<_> = points.collect();
-        points.sort_by(|a, b| a.x.total_cmp(&b.x));
-        let name = design
-            .values(other)
-            .skip(1)
-            .map(|(name, value)| format!("{name}={}", text::bare(value)))
-            .collect::<Vec<_>>()
-            .join(" ");
-        if others == 1 {
-            Line { name: up.clone(), colour, points }
-        } else {
-            Line { name, colour: Colour::nth(place as usize), points }
-        }
-    });
-    let categories = axis.values.iter().filter(|value| !value.is_number()).map(text::bare).collect();
-    Chart { title, across: axis.name.clone(), lines: lines.collect(), up, categories, goal: None }
-}
-
-fn heat_map(summary: &Summary, column: usize) -> HeatMap {
-    let design = &summary.manifest.design;
-    let axes = [0, 1].map(|place| {
-        (design.vary[place].name.clone(), design.vary[place].values.iter().map(text::bare).collect::<Vec<_>>())
-    });
-    let cells = (axes[0].1.len() * axes[1].1.len()) as u64;
-    let further = design.combinations() / cells;
-    let mean =
-        |cell| (0..further).map(|other| summary.of(cell * further + other, column).mean).sum::<f64>() / further as f64;
-    HeatMap { title: summary.manifest.describe(column).0, axes, values: (0..cells).map(mean).collect() }
 }

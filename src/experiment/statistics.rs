@@ -1,6 +1,8 @@
 //! Means and their 95% intervals.
 
+use crate::{pictures::Point, text};
 use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, StudentsT};
+use std::fmt;
 
 pub(super) const Z: f64 = 1.959_963_984_540_054;
 
@@ -19,21 +21,71 @@ pub struct Statistics {
     pub high: f64,
 }
 
-impl Statistics {
-    pub(super) fn point(self, x: f64) -> crate::pictures::Point {
-        crate::pictures::Point { x, y: self.mean, band: Some((self.low, self.high)) }
+/// A number with its 95% interval.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Estimate {
+    /// The best value.
+    pub value: f64,
+    /// The lower end of the interval.
+    pub low: f64,
+    /// Its upper end.
+    pub high: f64,
+}
+
+impl Estimate {
+    pub(super) fn point(self, x: f64) -> Point {
+        Point { x, y: self.value, band: Some((self.low, self.high)) }
+    }
+
+    pub(super) fn json(self) -> serde_json::Value {
+        serde_json::json!({ "value": text::json_number(self.value), "interval": ([self.low, self.high].map(text::json_number)) })
+    }
+
+    /// With as many decimal places as the interval calls for, or `None` if it has no width.
+    fn digits(self) -> Option<[String; 3]> {
+        let (all, width) = ([self.value, self.low, self.high], self.high - self.low);
+        let decimals = (1.0 - width.log10().floor()).clamp(0.0, 9.0) as usize;
+        let decimals = if all.iter().all(|number| number.fract() == 0.0) { 0 } else { decimals };
+        (width > 0.0).then(|| all.map(|number| format!("{:.decimals$}", text::tidied(number, decimals))))
+    }
+
+    pub(super) fn in_words(self) -> String {
+        let words = |[value, low, high]: [String; 3]| format!("{value} (95% interval {low} to {high})");
+        self.digits().map_or_else(|| text::rounded(self.value), words)
     }
 }
 
-/// With as many decimal places as the interval calls for.
-impl std::fmt::Display for Statistics {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let Self { mean, low, high, .. } = *self;
-        if (high - low).is_nan() || high == low {
-            return f.write_str(&crate::text::rounded(mean));
+impl fmt::Display for Estimate {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.digits() {
+            Some([value, low, high]) => write!(f, "{value} [{low}, {high}]"),
+            None => f.write_str(&text::rounded(self.value)),
         }
-        let decimals = (1 - (high - low).log10().floor() as i32).clamp(0, 9) as usize;
-        write!(f, "{mean:.decimals$} [{low:.decimals$}, {high:.decimals$}]")
+    }
+}
+
+impl Statistics {
+    pub(super) fn estimate(self) -> Estimate {
+        Estimate { value: self.mean, low: self.low, high: self.high }
+    }
+
+    pub(super) fn point(self, x: f64) -> Point {
+        self.estimate().point(x)
+    }
+
+    pub(super) fn in_words(self) -> String {
+        self.estimate().in_words()
+    }
+
+    pub(super) fn json(self) -> serde_json::Value {
+        let [mean, sd, low, high] = [self.mean, self.sd, self.low, self.high].map(text::json_number);
+        serde_json::json!({ "runs": self.runs, "mean": mean, "sd": sd, "low": low, "high": high })
+    }
+}
+
+impl fmt::Display for Statistics {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.estimate().fmt(f)
     }
 }
 
@@ -128,6 +180,16 @@ impl Tally {
             }
         };
         Statistics { runs: self.runs, mean: self.mean(), sd: self.sd(), low: within(low), high: within(high) }
+    }
+
+    /// For differences between the two runs of pairs. Where each run gives yes or no, the interval is Agresti and Min's,
+    /// which has a width even if no pair differed.
+    pub fn paired(&self, is_yes_or_no: bool) -> Statistics {
+        let (pairs, discordant) = (self.runs as f64 + 2.0, (self.squares + self.sum * self.mean()).round() + 1.0);
+        let (middle, half) = (self.sum / pairs, Z * (discordant - self.sum * self.sum / pairs).sqrt() / pairs);
+        let (low, high) =
+            if is_yes_or_no { ((middle - half).max(-1.0), (middle + half).min(1.0)) } else { self.interval(false) };
+        Statistics { runs: self.runs, mean: self.mean(), sd: self.sd(), low, high }
     }
 
     /// The chance of a mean as far above a level as this one, or else as far below, if the true mean were at it.

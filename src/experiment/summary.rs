@@ -16,7 +16,7 @@ use std::{
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// The most combinations that a table for people shows.
-const LISTED: usize = 200;
+pub(super) const LISTED: usize = 200;
 
 /// A sweep's means with their intervals. It prints as `floe report` does.
 pub struct Summary {
@@ -81,7 +81,7 @@ impl Summary {
 
     /// The varied parameters of a combination, counted from 0.
     pub fn params(&self, combination: u64) -> Fields {
-        self.manifest.design.values(combination).map(|(name, value)| (name.into(), value.clone())).collect()
+        self.manifest.design.values(combination).map(|(name, value)| (name.into(), value.into_owned())).collect()
     }
 
     /// A column's mean over a combination's runs.
@@ -95,7 +95,8 @@ impl Summary {
 
     /// The varied parameters that changed no number of any run.
     pub fn without_effect(&self) -> Vec<&str> {
-        let axes = self.manifest.design.vary.iter().zip(&self.fingerprints);
+        let design = &self.manifest.design;
+        let axes = design.vary.iter().zip(&self.fingerprints).skip(design.first_parameter());
         axes.filter(|(axis, sums)| {
             axis.values.iter().any(|value| *value != axis.values[0])
                 && self.overall[0].runs > 0
@@ -115,13 +116,25 @@ impl Summary {
         idle.chain(old).collect()
     }
 
-    pub(super) fn of(&self, combination: u64, column: usize) -> Statistics {
-        let tally = &self.tallies[(combination - self.combinations.start) as usize * self.overall.len() + column];
-        tally.statistics(self.scale(column))
+    pub(super) fn tally(&self, combination: u64, column: usize) -> &Tally {
+        &self.tallies[(combination - self.combinations.start) as usize * self.overall.len() + column]
     }
 
-    fn scale(&self, column: usize) -> Scale {
+    pub(super) fn overall(&self, column: usize) -> &Tally {
+        &self.overall[column]
+    }
+
+    pub(super) fn of(&self, combination: u64, column: usize) -> Statistics {
+        self.tally(combination, column).statistics(self.scale(column))
+    }
+
+    pub(super) fn scale(&self, column: usize) -> Scale {
         self.manifest.scale(column, &self.overall[column])
+    }
+
+    /// Those that are not the same in every run, from the most interesting on.
+    pub(super) fn varying_columns(&self) -> Vec<usize> {
+        self.manifest.columns_by_interest().into_iter().filter(|&column| self.overall[column].squares > 0.0).collect()
     }
 
     pub(super) fn is_whole(&self) -> bool {
@@ -143,12 +156,13 @@ impl Summary {
     }
 
     /// A row for each of the first combinations, with a header, of these columns.
-    pub(super) fn cells(&self, columns: Range<usize>) -> Vec<Vec<String>> {
+    pub(super) fn cells(&self, columns: &[usize]) -> Vec<Vec<String>> {
         let (design, names) = (&self.manifest.design, self.columns());
-        let header = design.vary.iter().map(|axis| axis.name.clone()).chain(names[columns.clone()].iter().cloned());
+        let header =
+            design.vary.iter().map(|axis| axis.name.clone()).chain(columns.iter().map(|&column| names[column].clone()));
         let rows = self.combinations.clone().take(LISTED).map(|combination| {
-            let figures = columns.clone().map(|column| self.of(combination, column).to_string());
-            design.values(combination).map(|(_, value)| text::bare(value)).chain(figures).collect()
+            let figures = columns.iter().map(|&column| self.of(combination, column).to_string());
+            design.values(combination).map(|(_, value)| text::bare(&value)).chain(figures).collect()
         });
         [header.collect()].into_iter().chain(rows).collect()
     }
@@ -168,15 +182,12 @@ impl Summary {
         format!("{runs}{each}, as means with [95% intervals]{listed}")
     }
 
-    /// What `floe report --json` prints, but for the folder.
+    /// What `floe sweep --json` prints, but for the folder.
     pub fn json(&self) -> Value {
         let names = self.columns();
         let combinations = self.combinations.clone().map(|combination| {
-            let metrics = names.iter().enumerate().map(|(column, name)| {
-                let Statistics { runs, mean, sd, low, high } = self.of(combination, column);
-                let [mean, sd, low, high] = [mean, sd, low, high].map(text::json_number);
-                (name.clone(), json!({ "runs": runs, "mean": mean, "sd": sd, "low": low, "high": high }))
-            });
+            let metrics =
+                names.iter().enumerate().map(|(column, name)| (name.clone(), self.of(combination, column).json()));
             json!({ "params": self.params(combination), "metrics": metrics.collect::<Fields>() })
         });
         json!({
@@ -192,10 +203,11 @@ impl Summary {
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.warnings().iter().try_for_each(|warning| writeln!(f, "{warning}\n"))?;
+        writeln!(f, "{}\n", self.finding(&self.effects()).0)?;
         writeln!(f, "{}: {}", self.manifest.design.model(), self.heading())?;
         let mut first = 0;
         while first < self.overall.len() {
-            let table = |end: usize| text::table(&self.cells(first..end), &[]);
+            let table = |end: usize| text::table(&self.cells(&Vec::from_iter(first..end)), &[]);
             let fits = |&end: &usize| table(end).lines().all(|line| line.chars().count() <= 100);
             let end = (first + 2..=self.overall.len()).take_while(fits).last().unwrap_or(first + 1);
             write!(f, "\n{}", table(end))?;

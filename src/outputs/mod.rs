@@ -1,8 +1,11 @@
 //! The files that a run writes as it goes, whether it is headless, watched or played.
 
+mod lives;
 mod tables;
 mod targets;
 
+pub use lives::{Life, Lives};
+pub(crate) use tables::{actor_columns, write_actors};
 pub(crate) use targets::{Output, Targets};
 
 use crate::{
@@ -10,6 +13,7 @@ use crate::{
     files::{Lock, Recorder, Recording},
     table::Writer,
 };
+use lives::LivesFile;
 use std::{
     io,
     num::NonZeroU64,
@@ -33,6 +37,8 @@ pub struct OutputFiles {
     pub actors: Option<PathBuf>,
     /// The links, likewise.
     pub links: Option<PathBuf>,
+    /// A row for each [life](Life), as CSV.
+    pub lives: Option<PathBuf>,
     /// Layers by name as they are at the end, as CSV that a scenario reads back.
     pub layers: Vec<(String, PathBuf)>,
     /// Writes only every Nth tick to the tables, and the last.
@@ -108,6 +114,7 @@ impl Outputs {
         };
         let (series, actors) = (open(Output::Series, &files.series)?, open(Output::Actors, &files.actors)?);
         let (links, mut layers) = (open(Output::Links, &files.links)?, Vec::new());
+        let lives = open(Output::Lives, &files.lives)?;
         for (name, path) in &files.layers {
             let name = start.model().0.layers[crate::text::find("layer", name, start.model().layers())?].name();
             layers.extend(open(Output::Layer, &Some(path.clone()))?.map(|opened| (name, opened)));
@@ -142,8 +149,19 @@ impl Outputs {
             .filter(|(_, path)| may_go_on(path))
             .map_or(Ok(None), |(_, path)| frames_before(path, tick, saved))?;
         targets.keep(Output::Recording, earlier.as_ref().map_or(0, |(_, bytes, _)| *bytes));
+        let mut lives = lives.map(|(file, path)| (LivesFile(Lives::new(simulation), Writer::new(file)), path, 0));
+        if let Some((file, path, kept)) = lives.as_mut().filter(|(_, path, _)| may_go_on(path)) {
+            *kept = file.0.recall(path, tick)?;
+            targets.keep(Output::Lives, *kept);
+        }
         let locks = targets.commit()?;
 
+        if let Some((mut file, path, kept)) = lives {
+            if kept == 0 {
+                file.1.header(Lives::COLUMNS).map_err(Error::writing(&path))?;
+            }
+            streams.push(Stream::new(file, &path, always));
+        }
         for (mut file, path, every, has_header) in begun {
             if !has_header {
                 file.0.write_header(&mut file.1, simulation).map_err(Error::writing(&path))?;

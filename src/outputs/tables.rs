@@ -38,11 +38,7 @@ impl Table {
     pub fn write_header(self, table: &mut Writer<impl Write>, simulation: &AnySimulation) -> io::Result<()> {
         match self {
             Self::Series => table.header(["tick"].into_iter().chain(simulation.model().metrics())),
-            Self::Actors => {
-                let cell = ["row", "col"].into_iter().filter(|_| !simulation.grid().shape().is_spaceless());
-                let own = ACTOR_COLUMNS.into_iter().chain(cell).chain(simulation.pose_names());
-                table.header(own.map(|name| name as &str).chain(simulation.model().fields()))
-            }
+            Self::Actors => table.header(actor_columns(simulation)),
             Self::Links => table.header(LINK_COLUMNS),
         }
     }
@@ -51,20 +47,7 @@ impl Table {
         let (grid, model) = (simulation.grid(), simulation.model());
         match self {
             Self::Series => table.whole(grid.tick()).and_then(|()| table.end_with(simulation.metrics())),
-            Self::Actors => grid.actors(Group::ALL).try_for_each(|actor| {
-                table.whole(grid.tick())?;
-                table.whole(grid.id(actor).number())?;
-                table.text(model.species_name(grid.species(actor)))?;
-                if !grid.shape().is_spaceless() {
-                    table.whole(grid.cell(actor).row() as u64)?;
-                    table.whole(grid.cell(actor).col() as u64)?;
-                }
-                if grid.shape().is_continuous() {
-                    simulation.pose(actor).try_for_each(|(_, number)| table.number(number))?;
-                }
-                simulation.fields(actor).values().try_for_each(|value| table.value(value))?;
-                table.end_row()
-            }),
+            Self::Actors => write_actors(table, simulation, &[]),
             Self::Links => model.link_kinds().try_for_each(|kind| {
                 grid.links(kind).try_for_each(|(from, to, weight)| {
                     table.whole(grid.tick())?;
@@ -111,6 +94,37 @@ impl Table {
         leads_up.ok_or_else(|| super::not_of_this_run(path, tick))?;
         Ok(bytes)
     }
+}
+
+pub(crate) fn actor_columns(simulation: &AnySimulation) -> impl Iterator<Item = &str> {
+    let cell = ["row", "col"].into_iter().filter(|_| !simulation.grid().shape().is_spaceless());
+    let own = ACTOR_COLUMNS.into_iter().chain(cell).chain(simulation.pose_names());
+    own.map(|name| name as &str).chain(simulation.model().fields())
+}
+
+/// A row for each of the living, after these fields.
+pub(crate) fn write_actors(
+    table: &mut Writer<impl Write>,
+    simulation: &AnySimulation,
+    first: &[String],
+) -> io::Result<()> {
+    let (grid, model) = (simulation.grid(), simulation.model());
+    for actor in grid.actors(Group::ALL) {
+        first.iter().try_for_each(|field| table.field(field))?;
+        table.whole(grid.tick())?;
+        table.whole(grid.id(actor).number())?;
+        table.text(model.species_name(grid.species(actor)))?;
+        if !grid.shape().is_spaceless() {
+            table.whole(grid.cell(actor).row() as u64)?;
+            table.whole(grid.cell(actor).col() as u64)?;
+        }
+        if grid.shape().is_continuous() {
+            simulation.pose(actor).try_for_each(|(_, number)| table.number(number))?;
+        }
+        simulation.fields(actor).values().try_for_each(|value| table.value(value))?;
+        table.end_row()?;
+    }
+    Ok(())
 }
 
 pub(super) struct TableFile<W: Write>(pub Table, pub Writer<W>);

@@ -21,14 +21,17 @@ pub(crate) enum Output {
     Series,
     Actors,
     Links,
+    Lives,
     Layer,
     Plot,
     Animation,
+    Player,
 }
 
 impl Output {
     fn flag(self) -> &'static str {
-        ["--save", "--record", "--series", "--actors", "--links", "--layer", "--plot", "--gif"][self as usize]
+        ["--save", "--record", "--series", "--actors", "--links", "--lives", "--layer", "--plot", "--gif", "--html"]
+            [self as usize]
     }
 
     fn name(self) -> &'static str {
@@ -38,9 +41,11 @@ impl Output {
             "a series",
             "a table of actors",
             "a table of links",
+            "a table of lives",
             "a layer",
             "a chart",
             "an animation",
+            "a page that plays a recording",
         ][self as usize]
     }
 
@@ -52,6 +57,8 @@ impl Output {
             (_, Some(Table::Actors)) => Some(Self::Actors),
             (_, Some(Table::Links)) => Some(Self::Links),
             _ if start.starts_with(crate::scenario::WRITTEN_LAYER.as_bytes()) => Some(Self::Layer),
+            _ if start.starts_with(super::Lives::COLUMNS.join(",").as_bytes()) => Some(Self::Lives),
+            _ if start.starts_with(b"<!doctype html>\n<!-- Floe's player -->") => Some(Self::Player),
             _ if start.starts_with(b"<svg width=") => Some(Self::Plot),
             _ => start.starts_with(b"GIF89a").then_some(Self::Animation),
         }
@@ -149,7 +156,7 @@ impl Targets {
         self.created.clear();
         for (file, path, output, bytes) in &mut self.opened {
             let cut = match output {
-                Output::Series | Output::Actors | Output::Links => table::cut_after(file, path, *bytes),
+                Output::Series | Output::Actors | Output::Links | Output::Lives => table::cut_after(file, path, *bytes),
                 _ => file.set_len(*bytes).and_then(|()| std::io::Seek::seek(file, std::io::SeekFrom::End(0))).map(drop),
             };
             cut.map_err(Error::writing(path))?;

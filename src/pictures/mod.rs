@@ -2,9 +2,14 @@
 
 mod animation;
 mod chart;
+mod heat_map;
+mod intervals;
 pub(crate) mod paint;
+mod player;
 mod plot;
 
-pub(crate) use chart::{Chart, HeatMap, Line, Point};
+pub(crate) use chart::{Chart, Line, Point};
+pub(crate) use heat_map::HeatMap;
+pub(crate) use intervals::Intervals;
 pub use plot::Plot;
 pub(crate) use plot::PlotFile;

@@ -72,9 +72,10 @@ impl Plot {
             let bars = histogram.counts.iter().enumerate().flat_map(|(bin, &count)| {
                 [corner(bin, 0), corner(bin, count), corner(bin + 1, count), corner(bin + 1, 0)]
             });
-            let lines = vec![Line { name: histogram.name.clone(), colour: crate::Colour::Sky, points: bars.collect() }];
+            let outlines =
+                vec![Line { name: histogram.name.clone(), colour: crate::Colour::Sky, points: bars.collect() }];
             let title = format!("Actors by {}, at tick {}", histogram.name, simulation.tick());
-            Chart { title, across: histogram.name, up: "actors".into(), lines, ..Chart::default() }
+            Chart { title, across: histogram.name, up: "actors".into(), outlines, ..Chart::default() }
         });
         let charts = charts.chain(histograms);
         let title = format!("{}, seed {}: {outcome}", self.model.name(), self.seed);

@@ -36,13 +36,13 @@ pub(super) struct Document<'a> {
 }
 
 /// A file's bytes as text with LF line ends, and whether any was not UTF-8 or, after its mark, UTF-16.
-pub(super) fn as_text(bytes: &[u8]) -> (String, bool) {
+pub(crate) fn as_text(bytes: &[u8]) -> (String, bool) {
     let (text, _, has_errors) = encoding_rs::UTF_8.decode(bytes);
     (text.replace("\r\n", "\n").replace('\r', "\n"), has_errors)
 }
 
 /// Whether a line opens or closes a block of code in Markdown, as when a file is pasted from a page.
-pub(super) fn is_fence(line: &str) -> bool {
+pub(crate) fn is_fence(line: &str) -> bool {
     line.starts_with("```")
 }
 

@@ -1,7 +1,7 @@
 //! Edge lists, as networkx, igraph, pandas, R and spreadsheets write them.
 
 use super::document::{as_text, is_fence};
-use crate::{Error, Result, text};
+use crate::{Error, Result, sheet::number, text};
 use std::path::Path;
 
 const FROM: [&str; 12] =
@@ -167,15 +167,6 @@ fn is_header(rows: &[Row], separator: Option<u8>, is_known: impl Fn(&str) -> boo
         // The tools that part names with spaces write no header.
         separator.is_none().then_some(false)
     }
-}
-
-fn number(field: &str, separator: Option<u8>) -> Option<f64> {
-    // Before three digits a comma may mark thousands, but between semicolons.
-    let is_decimal = separator == Some(b';')
-        || field.rsplit(',').next().is_some_and(|digits| digits.len() != 3)
-        || field.starts_with("0,");
-    let field = text::narrowed(field).replace('−', "-");
-    if is_decimal { field.replace(',', ".") } else { field }.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
 fn edge(row: &Row, Columns { ends, weight, kind }: Columns, separator: Option<u8>) -> Result<Edge, String> {

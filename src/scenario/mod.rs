@@ -1,7 +1,7 @@
 //! Scenario files: a way to start a run, and a script that checks it.
 
 mod check;
-mod document;
+pub(crate) mod document;
 mod drawing;
 mod edge_list;
 mod effect;
@@ -172,7 +172,7 @@ fn read_event(event: Node, start: &mut Start) -> Result<()> {
     Ok(())
 }
 
-fn read_whole(path: &Path) -> Result<Vec<u8>> {
+pub(crate) fn read_whole(path: &Path) -> Result<Vec<u8>> {
     read_all(path, File::open(path).map_err(Error::reading(path))?)
 }
 

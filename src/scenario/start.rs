@@ -36,6 +36,8 @@ pub struct Start {
     pub runs: Option<u64>,
     /// Whether to run to the tick limit, past the model's ending.
     pub keep_going: bool,
+    /// Whether births and deaths are kept, for [`Lives`](crate::Lives) to follow in [`Start::run_observed`].
+    pub keeps_lives: bool,
     /// The threads to work on, or all cores. No result depends on it.
     pub threads: Option<usize>,
     pub(crate) settings: Settings,
@@ -60,6 +62,7 @@ impl Start {
             burn_in: None,
             runs: None,
             keep_going: false,
+            keeps_lives: false,
             threads: None,
             settings: model.settings(),
             given: Vec::new(),

@@ -95,13 +95,15 @@ impl<C: Components> Actors<'_, C> {
                     promised[birth.species.number()] += 1;
                     unplaced.push(birth);
                 } else {
-                    self.bring_to_life(birth.species, birth.cell, birth.components);
+                    let child = self.bring_to_life(birth.species, birth.cell, birth.components);
+                    self.amend(child, |_, vital| vital.by = birth.parent);
                 }
             }
         }
-        unplaced
-            .into_iter()
-            .for_each(|Birth { species, components, .. }| _ = self.spawn_anywhere(species, |_| components));
+        for Birth { species, components, parent, .. } in unplaced {
+            let child = self.spawn_anywhere(species, |_| components);
+            child.into_iter().for_each(|child| self.amend(child, |_, vital| vital.by = parent));
+        }
     }
 
     /// The tiles that have turns to give, by colour. They lie anew in each phase, so that no seam stays in one place.

@@ -3,11 +3,15 @@
 use super::GiveTurns;
 use crate::{
     Actor, ActorId, Actors, Cell, Components, Dice, Grid, Group, Species,
+    host::{self, Vital},
     population::{Entities, Record, Slices},
     values::Rect,
 };
 use bevy_ecs::{change_detection::Tick, component::ComponentId};
-use std::sync::{PoisonError, RwLock};
+use std::{
+    collections::HashMap,
+    sync::{PoisonError, RwLock},
+};
 
 /// How many actors ahead memory is asked for.
 const AHEAD: usize = 16;
@@ -31,6 +35,8 @@ pub(super) struct Birth<C> {
     pub species: Species,
     pub cell: Cell,
     pub components: C,
+    /// Known only while a journal is kept.
+    pub parent: Option<ActorId>,
 }
 
 /// Someone of the world in a copy.
@@ -76,7 +82,9 @@ impl<C: Components> TileCopy<C> {
         };
         let mut turns: Vec<Actor> = tile.turns.iter().filter_map(copy_of).collect();
         give_turns(&mut part, &mut turns);
-        hand_back(&part, copied, met, counts, &mut world.write().unwrap_or_else(PoisonError::into_inner));
+        let vitals: HashMap<_, _> =
+            host::take_journal(&part).into_iter().map(|vital| (vital.id.number, vital)).collect();
+        hand_back(&part, copied, met, (counts, &vitals), &mut world.write().unwrap_or_else(PoisonError::into_inner));
         let number = |actor| part.population.id(actor).number;
         let mut newborn: Vec<Actor> =
             part.actors(Group::ALL).filter(|&actor| number(actor) > copied.len() as u64).collect();
@@ -87,6 +95,7 @@ impl<C: Components> TileCopy<C> {
                 species: part.species(actor),
                 cell: part.cell(actor),
                 components: part.components(actor),
+                parent: vitals.get(&number(actor)).and_then(|birth| birth.by),
             })
             .collect()
     }
@@ -95,6 +104,7 @@ impl<C: Components> TileCopy<C> {
     fn copy(&mut self, world: &Actors<C>, tile: &Tile, met: Group, counts: &[(u32, u64)]) -> usize {
         let (grid, copied) = (&mut self.grid, &mut self.copied);
         grid.clear(world.shape(), tile.bounds, world.seed());
+        grid.keep_journal(world.journal.is_some());
         (grid.dice, grid.tick) = (Dice::keyed(world.seed(), tile.key), world.tick().into());
         copied.clear();
         world.space.for_each_within(tile.bounds, |original, found_on| {
@@ -131,7 +141,7 @@ fn hand_back<C: Components>(
     part: &Actors<C>,
     copied: &[Copied],
     met: Group,
-    counts: &[(u32, u64)],
+    (counts, vitals): (&[(u32, u64)], &HashMap<u64, Vital>),
     world: &mut Actors<C>,
 ) {
     let mut moves = Vec::new();
@@ -148,7 +158,12 @@ fn hand_back<C: Components>(
             C::copy_changed(&part.columns, copy.record.index(), &mut world.columns, original.index());
         }
         if !part.is_alive(copy) {
-            world.end_life(world.population.actor(original), cell, false);
+            let dead = world.population.actor(original);
+            world.end_life(dead, cell, false);
+            world.amend(dead, |_, death| {
+                let Some(&Vital { cause, by, .. }) = vitals.get(&part.population.id(copy).number) else { return };
+                (death.cause, death.by) = (cause, by);
+            });
         } else if cell != found_on {
             world.grid.space.leave(original, found_on);
             moves.push((original, cell));

@@ -1,5 +1,6 @@
 //! The grid resource, and what it tells of the population.
 
+use super::journal::Journal;
 use crate::{
     Actor, ActorId, Cell, Dice, Group, Reach, Shape, Species,
     population::{Entities, LAST_ID, MAX_ACTORS, Population},
@@ -20,7 +21,8 @@ pub struct Grid {
     pub(crate) space: Space,
     /// By kind.
     pub(crate) links: Vec<Links>,
-    /// Whether actors have points or links, which a death must see to.
+    pub(crate) journal: Option<Journal>,
+    /// Whether there are points, links or a journal, which a death must see to.
     pub(super) has_attachments: bool,
     pub(crate) dice: Dice,
     pub(crate) seed: u64,
@@ -61,6 +63,7 @@ impl Grid {
             population,
             space: Space::new(),
             links: Vec::new(),
+            journal: None,
             has_attachments: false,
             dice: Dice::new(0),
             seed: 0,
@@ -79,7 +82,7 @@ impl Grid {
         self.space.clear(&self.population, shape, bounds);
         self.population.clear();
         self.links.iter_mut().for_each(Links::clear);
-        self.has_attachments = shape.is_continuous() || !self.links.is_empty();
+        self.keep_journal(false);
         self.first_newborn = u64::MAX;
         (self.seed, self.dice, self.tick, self.reach.0) = (seed, Dice::new(seed), 0.into(), Reach::UNLIMITED);
     }

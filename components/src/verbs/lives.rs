@@ -29,6 +29,7 @@ impl<C: Components> Actors<'_, C> {
             self.grid.space.ahead.note_arrival(species);
             let (actor, components) = (self.grid.population.add(species, Cell::NOWHERE), components(self.dice()));
             self.set_components(actor, components);
+            self.note(actor, None, self.acting);
             return Some(actor);
         }
         let cell = if self.shape().is_shared() { self.random_cell() } else { self.empty_cell()? };
@@ -47,6 +48,7 @@ impl<C: Components> Actors<'_, C> {
             return None;
         }
         let child = self.bring_to_life(species, cell, self.components(parent));
+        self.attribute(child, parent);
         if self.shape().is_continuous() {
             self.grid.copy_pose(parent.record, child.record);
         }
@@ -144,6 +146,13 @@ impl<C: Components> Actors<'_, C> {
         self.end_life(actor, Cell::NOWHERE, false);
     }
 
+    /// As [`Actors::remove`], with a cause for the table of lives.
+    #[inline(always)]
+    pub fn remove_for(&mut self, actor: Actor, cause: &'static str) {
+        self.remove(actor);
+        self.amend(actor, |_, death| death.cause = Some(cause));
+    }
+
     /// As [`Actors::remove`], and it counts among the [eaten](Grid::eaten).
     #[inline(always)]
     pub fn eat(&mut self, prey: Actor) {
@@ -175,6 +184,9 @@ impl<C: Components> Actors<'_, C> {
         self.grid.space.enter(actor.record, cell);
         self.write_body(actor, cell, true);
         C::write(&mut self.columns, actor.record.index(), components);
+        if self.journal.is_some() {
+            self.note(actor, None, self.acting);
+        }
         actor
     }
 
@@ -202,7 +214,7 @@ impl<C: Components> Actors<'_, C> {
             self.died_out_of_turn = self.died_out_of_turn | actor.record.species();
         }
         if self.has_attachments {
-            self.grid.detach(actor);
+            self.grid.see_to_death(actor, is_eaten, self.acting);
         }
         self.grid.population.end(actor.record, remains, is_eaten);
         self.write_body(actor, remains, false);
@@ -210,6 +222,17 @@ impl<C: Components> Actors<'_, C> {
 }
 
 impl Grid {
+    #[cold]
+    fn see_to_death(&mut self, actor: Actor, is_eaten: bool, acting: Actor) {
+        let cause = match acting {
+            _ if is_eaten => "eaten",
+            Actor::NOBODY => "died",
+            _ => "killed",
+        };
+        self.note(actor, Some(cause), acting);
+        self.detach(actor);
+    }
+
     #[cold]
     fn detach(&mut self, actor: Actor) {
         self.links.iter_mut().for_each(|links| links.remove_all(actor));

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from numba.core import types
 
+from floe import _native
 from floe._compiler.emitting import REAL, WORD, Emitter
 from floe._compiler.kinds import CELL, VECTOR, ActorType, GroupType, ListType, Plan, Value, WorldType, inner
 from floe._holds import Holds
@@ -68,24 +69,15 @@ def plan(planner: Planner, binding: Binding, given: Sequence[Any], having: Mappi
         [kind for kind in binding.kinds if kind != "Filter"] + ["Filter"] * len(having),
     )
     held = owner.thing._holds if isinstance(owner, WorldType) and isinstance(owner.thing, Layer) else None
-    holdings = [
-        held
-        if kind == "Value"
-        else field.holds
-        if kind == "Filter" and field
-        else Holds("Int")
-        if kind == "Reach"
-        else Holds(kind)
-        if kind in _PLAIN
-        else None
-        for kind in kinds
-    ]
+    special = {"Value": held, "Filter": field.holds if field else None, "Reach": Holds("Int")}
+    holdings = [Holds(kind) if kind in _PLAIN else special.get(kind) for kind in kinds]
     for name, kind, holds, operand in zip(
         [*list(binding.signature.parameters)[: len(given)], *having], kinds, holdings, operands, strict=True
     ):
         if not (can_hold(holds, operand) if holds else _fits(kind, operand)):
             wanted = holds or {
                 "Field": "field's name in quotes",
+                "Cause": "word in quotes",
                 "Group": "species",
                 "Links": "`floe.Links` of the model",
             }.get(kind, kind.lower())
@@ -108,34 +100,21 @@ def plan(planner: Planner, binding: Binding, given: Sequence[Any], having: Mappi
         if plain == "Actor"
         else _PLAIN.get(plain, types.none)
     )
-    fields = [
-        planner.schema.number_field(operand.literal_value)
-        for kind, operand in zip(kinds, operands, strict=True)
-        if kind == "Field"
-    ]
 
     def words_of(out: Emitter, kind: str, holds: Holds | None, value: Value) -> list[Any]:
         if holds:
             words = out.words(value, holds)
-            is_converted = kind == "Value" and holds.kind != "Float"
-            return (
-                [out.builder.bitcast(out.builder.sitofp(words[0], REAL), WORD)]
-                if is_converted
-                else [WORD(field.word), *words]
-                if kind == "Filter" and field
-                else words
-            )
+            if kind == "Value" and holds.kind != "Float":
+                return [out.builder.bitcast(out.builder.sitofp(words[0], REAL), WORD)]
+            return [WORD(field.word), *words] if kind == "Filter" and field else words
         if kind == "Actor":
             return [out.handle(out.present(value, TypeError, "None is not an actor"))]
-        return (
-            [group_word(out, value)]
-            if kind in ("Group", "Species")
-            else [WORD(fields[0])]
-            if kind == "Field"
-            else [WORD(value.type.thing._word)]
-            if kind
-            else []
-        )
+        if kind in ("Group", "Species"):
+            return [group_word(out, value)]
+        if kind in ("Field", "Cause"):
+            word_of = planner.schema.number_field if kind == "Field" else _native.cause_word
+            return [WORD(word_of(operands[kinds.index(kind)].literal_value))]
+        return [WORD(value.type.thing._word)] if kind else []
 
     def emit(out: Emitter, values: list[Value]) -> Any:
         words = [word for operand in zip(kinds, holdings, values, strict=True) for word in words_of(out, *operand)]
@@ -168,7 +147,7 @@ def _fits(kind: str, given: Any) -> bool:
             return isinstance(inner(given), ActorType)
         case "Group" | "Species":
             return species_in(given) is not None and (kind == "Group" or isinstance(given, GroupType))
-        case "Field":
+        case "Field" | "Cause":
             return isinstance(given, types.StringLiteral)
         case "Layer" | "Links":
             return isinstance(given, WorldType) and isinstance(given.thing, Layer if kind == "Layer" else Links)

@@ -3,7 +3,13 @@
 use super::{Estimate, Goal, Question, Verdict, search::Search};
 use crate::{
     Result,
-    experiment::{Statistics, folder::Folder, manifest::Manifest, page::Page, statistics::Tally},
+    experiment::{
+        Statistics,
+        folder::Folder,
+        manifest::Manifest,
+        page::{Figure, Page},
+        statistics::Tally,
+    },
     pictures::{Chart, Line},
     text,
 };
@@ -224,29 +230,31 @@ impl Answer {
     }
 
     pub(super) fn write_page(&self, folder: &Folder) -> Result<()> {
-        let (parameter, manifest) = (self.question.parameter, &self.manifest);
-        let mut page =
-            Page::new(folder, &format!("{}: which {parameter}?", manifest.design.model()), &self.sentences());
-        page.section(
-            "Curves",
-            &format!("Means over {} runs in all, with 95% intervals. Close values are pooled.", self.runs),
-        );
+        let (parameter, manifest, sentences) = (self.question.parameter, &self.manifest, self.sentences());
+        let mut lines = sentences.lines().skip(self.warnings().len());
+        let title = format!("{}: which {parameter}?", manifest.design.model());
+        let mut page = Page::new(folder, &title, &self.warnings(), lines.next().unwrap_or_default());
         page.figures(self.question.goals.iter().enumerate().map(|(number, goal)| {
-            let ((title, colour), points) =
-                (manifest.describe(goal.column), self.seen.iter().map(|seen| seen.2[number].point(seen.0)).collect());
-            let (lines, level) =
-                (vec![Line { name: goal.name.clone(), colour, points }], Some((goal.level, goal.to_string())));
+            let points = self.seen.iter().map(|seen| seen.2[number].point(seen.0)).collect();
+            let edges = self.ranges.iter().flatten().flatten().filter(|edge| edge.goal == goal.to_string());
             let chart = Chart {
-                title,
                 across: parameter.into(),
-                up: goal.name.clone(),
-                lines,
-                goal: level,
+                up: manifest.axis_name(goal.column),
+                lines: vec![Line { name: goal.name.clone(), colour: manifest.colour(goal.column), points }],
+                goal: Some((goal.level, goal.to_string())),
+                marks: edges.map(|edge| (edge.at.value, format!("edge at {}", edge.at))).collect(),
+                spans: (self.ranges.iter().map(|range| self.bounds(range)).collect(), "all goals hold".into()),
                 ..Chart::default()
             };
-            (format!("goal-{}", number + 1), chart.svg())
+            let subject = text::capitalised(&manifest.subject(goal.column));
+            let caption = format!("{subject} against {parameter}: means with 95% intervals, with close values pooled.");
+            Figure { name: format!("goal-{}", number + 1), caption, svg: chart.svg() }
         }))?;
-        page.table(&self.table());
+        lines.for_each(|line| page.paragraph(line));
+        page.fold("The values tried", &format!("{} in all.", text::counted(self.runs, "run")), |page| {
+            page.table(&self.table());
+            Ok(())
+        })?;
         page.finish(manifest)
     }
 }

@@ -4,21 +4,11 @@
 //! best such curve through it, and the 95% interval holds those whose likelihood is not significantly below the best.
 //! Where even the best curve does not fit, as at a step, the place is only bracketed by runs that are clear either way.
 
+use super::Estimate;
 use super::Goal;
 use crate::experiment::statistics::{Tally, Z};
 
 const CANDIDATES: u32 = 150;
-
-/// A place and its 95% interval.
-#[derive(Clone, Copy, Debug)]
-pub struct Estimate {
-    /// The best guess.
-    pub value: f64,
-    /// The interval's lower end.
-    pub low: f64,
-    /// Its upper end.
-    pub high: f64,
-}
 
 pub(super) struct Crossing<'a> {
     pub points: &'a [(f64, Tally)],

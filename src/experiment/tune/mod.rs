@@ -11,10 +11,9 @@ mod tests;
 
 pub use answer::{Answer, Edge};
 pub use evidence::Verdict;
-pub use fit::Estimate;
 
 use super::{
-    Row,
+    Estimate, Row,
     folder::{Folder, TUNE},
     plan::{Plan, run_one},
     pool,

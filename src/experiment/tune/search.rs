@@ -1,11 +1,11 @@
 //! The search: a coarse scan finds where each goal changes, and the remaining runs go first to whatever leaves the verdict
 //! in doubt and then to the edges, the vaguest first.
 
-use super::{
-    Goal, Question,
-    fit::{Crossing, Estimate},
+use super::{Goal, Question, fit::Crossing};
+use crate::{
+    Result,
+    experiment::statistics::{Estimate, Tally},
 };
-use crate::{Result, experiment::statistics::Tally};
 
 const SCANNED: u32 = 17;
 const FIRST_RUNS: u64 = 6;

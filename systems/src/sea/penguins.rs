@@ -47,6 +47,7 @@ fn give_birth(sea: &mut Actors<Swimmer>, rules: &Sea) -> bool {
     let mut parent = None;
     while let Some(young) = sea.spawn_anywhere(PENGUIN, |dice| newborn(PENGUIN, dice)) {
         if let Some(parent) = parent.replace(young) {
+            sea.attribute(young, parent);
             *sea.get_mut(parent) = after_a_birth(*sea.get(parent));
         }
         if !rules.newborns_breed || sea.get::<Health>(young).get() <= rules.spawn_above {
