@@ -12,7 +12,7 @@ from floe._waiting import Interrupted
 from floe.actor import Actor, look
 from floe.dice import Dice
 from floe.layers import Layer, layer
-from floe.model import Links, Model, Share, ending, metric, param
+from floe.model import Links, Model, RunningTotal, Share, ending, metric, param
 from floe.running import Picture, Run, Simulation, main, run
 from floe.studies import Calibration, Comparison, Sensitivity, Tuning, calibrate, compare, sensitivity, tune
 from floe.sweeps import Sweep, sweep
@@ -39,6 +39,7 @@ __all__ = [
     "Plane",
     "Run",
     "Sensitivity",
+    "RunningTotal",
     "Share",
     "Simulation",
     "Sweep",

@@ -134,12 +134,11 @@ class Copy:
                 return self.value(np.array(value))
             case list() | tuple():
                 items = [self.value(item) for item in value]
-                if {type(item) for item in items} == {int, float} and not hasattr(value, "_fields"):
-                    # Only a tuple of one type can be indexed by a variable.
-                    items = [float(item) for item in items]
-                return getattr(type(value), "_make", tuple)(items)
+                return _alike(items) if isinstance(value, list) else getattr(type(value), "_make", tuple)(items)
             case dict():
-                return types.MappingProxyType({self.value(key): self.value(item) for key, item in value.items()})
+                entries = types.MappingProxyType({self.value(key): self.value(item) for key, item in value.items()})
+                body = {"entries": entries, "_keys": tuple(entries), "_values": _alike(list(entries.values()))}
+                return type("dict", (_idioms.Table,), body)() if self.is_compiled else entries
             case set() | frozenset():
                 return tuple(self.value(item) for item in sorted(value, key=repr))
             case Param():
@@ -212,7 +211,8 @@ class Copy:
         if "__class__" in closure:
             closure["__class__"].cell_contents = self.value(outer["__class__"])
         stand_ins: dict[str, Any] = {"sum": _idioms.total, "pow": _idioms.power, **_rewriting.HELPERS}
-        stand_ins |= {"isinstance": _idioms.is_instance, "type": _idioms.class_of} if self.is_compiled else {}
+        if self.is_compiled:
+            stand_ins |= {"isinstance": _idioms.is_instance, "type": _idioms.class_of, "reversed": _idioms.backward}
         names.update({name: stand_in for name, stand_in in stand_ins.items() if name not in names})
         for name in (name for name in attributes if name.startswith(_rewriting.SUPER)):
             names[name] = self._inherited(
@@ -272,6 +272,15 @@ class Copy:
                     f"the annotation of `{original.__qualname__}.{name}` cannot be read: {error}"
                 ) from None
         return found
+
+
+def _alike(items: list[Any]) -> tuple[Any, ...]:
+    """With ints among floats as floats, in rows too: only a tuple of one type can be indexed by a variable."""
+    rows = [item if type(item) is tuple else (item,) for item in items]
+    if {type(number) for row in rows for number in row} != {int, float}:
+        return tuple(items)
+    are_alike = len({tuple(map(type, row)) for row in rows}) == 1
+    return tuple(it if are_alike else tuple(map(float, it)) if type(it) is tuple else float(it) for it in items)
 
 
 def _codes(code: types.CodeType) -> Iterator[types.CodeType]:

@@ -1,9 +1,9 @@
 """What rewritten rules call: the built-ins that the compiler lacks, or has otherwise than the interpreter."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, ClassVar
 
-from floe import math
+from floe import _native, math
 
 
 def power(base: Any, exponent: Any) -> Any:
@@ -44,24 +44,62 @@ def contains(items: Iterable[Any], wanted: Any) -> bool:
     return False
 
 
-def least(pairs: Sequence[tuple[Any, Any]]) -> Any:
+def extreme(pairs: Sequence[tuple[Any, Any]], is_max: bool) -> Any:
+    """The second of the pair whose first is the least, or the greatest."""
     if len(pairs) == 0:
-        raise ValueError("min() of nothing")
+        raise ValueError("min() or max() of nothing")
     best = pairs[0]
     for pair in pairs:
-        if pair[0] < best[0]:
+        if pair[0] > best[0] if is_max else pair[0] < best[0]:
             best = pair
     return best[1]
 
 
-def greatest(pairs: Sequence[tuple[Any, Any]]) -> Any:
-    if len(pairs) == 0:
-        raise ValueError("max() of nothing")
-    best = pairs[0]
-    for pair in pairs:
-        if pair[0] > best[0]:
-            best = pair
-    return best[1]
+def extreme_or(pairs: Sequence[tuple[Any, Any]], is_max: bool, default: Any) -> Any:
+    return extreme(pairs, is_max) if len(pairs) > 0 else default
+
+
+def first_or(items: Sequence[Any], default: Any) -> Any:
+    return items[0] if len(items) > 0 else default
+
+
+def backward(items: Iterable[Any]) -> list[Any]:
+    """The compiler's `reversed`."""
+    return list(items)[::-1]
+
+
+def is_same(one: Any, other: Any) -> bool:
+    """The interpreter's `is`, since it makes a new object each time that it meets an actor."""
+    return one is other or isinstance(one, _native.Handle) and one == other
+
+
+class Table:
+    """The compiler's constant `dict`. Each has a class of its own."""
+
+    entries: ClassVar[Mapping[Any, Any]]
+    _keys: ClassVar[tuple[Any, ...]]
+    _values: ClassVar[tuple[Any, ...]]
+
+    def __contains__(self, key: Any) -> bool:
+        return contains(self._keys, key)
+
+    def __getitem__(self, key: Any) -> Any:
+        for place, known in enumerate(self._keys):
+            if known == key:
+                return self._values[place]
+        raise KeyError("this key is not in the dict")
+
+    def get(self, key: Any, default: Any = None) -> Any:
+        return self[key] if key in self else default  # noqa: SIM401
+
+    def keys(self) -> tuple[Any, ...]:
+        return self._keys
+
+    def values(self) -> tuple[Any, ...]:
+        return self._values
+
+    def items(self) -> list[tuple[Any, Any]]:
+        return [(key, self._values[place]) for place, key in enumerate(self._keys)]
 
 
 def in_order(pairs: list[tuple[Any, Any]], reverse: bool = False) -> list[Any]:

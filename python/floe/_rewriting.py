@@ -17,8 +17,11 @@ HOLE = "\ufffc"
 
 HELPERS: dict[str, Callable[..., Any]] = {
     PREFIX + helper.__name__: helper
-    for helper in (_idioms.power, _idioms.least, _idioms.greatest, _idioms.in_order, _idioms.raise_flag, _idioms.show)
-}
+    for helper in (
+        _idioms.power, _idioms.extreme, _idioms.extreme_or, _idioms.first_or, _idioms.in_order, _idioms.is_same,
+        _idioms.raise_flag, _idioms.show,
+    )
+}  # fmt: skip
 
 
 def rewritten(function: types.FunctionType, is_compiled: bool) -> types.CodeType:
@@ -43,7 +46,7 @@ def _rewritten(code: types.CodeType, file: str, source: str, is_compiled: bool) 
     if not isinstance(definition, ast.FunctionDef) or _outline(_compiled(definition, code)) != _outline(code):
         # The file has changed since it was imported.
         return code
-    before, rewriter = ast.dump(definition), _ForTheCompiler(definition) if is_compiled else _ForBoth()
+    before, rewriter = ast.dump(definition), _ForTheCompiler(definition) if is_compiled else _ForTheInterpreter()
     definition = ast.fix_missing_locations(rewriter.visit(definition))
     return code if ast.dump(definition) == before else _compiled(definition, code)
 
@@ -96,6 +99,17 @@ class _ForBoth(ast.NodeTransformer):
         return _filled(f"T = {PREFIX}power({ast.unparse(node.target)}, B)", node, T=node.target, B=node.value)
 
 
+class _ForTheInterpreter(_ForBoth):
+    def visit_Compare(self, node: ast.Compare) -> Any:
+        self.generic_visit(node)
+        match node.ops, node.comparators:
+            case [ast.Is() | ast.IsNot() as sign], [other] if not isinstance(other, ast.Constant):
+                return _filled(
+                    f"{'not ' * isinstance(sign, ast.IsNot)}{PREFIX}is_same(A, B)", node, A=node.left, B=other
+                )
+        return node
+
+
 class _ForTheCompiler(_ForBoth):
     def __init__(self, definition: ast.FunctionDef) -> None:
         self.first = [argument.arg for argument in [*definition.args.posonlyargs, *definition.args.args]][:1]
@@ -110,30 +124,54 @@ class _ForTheCompiler(_ForBoth):
                 return call
             case ast.Name("any" | "all" as name), [ast.GeneratorExp() | ast.ListComp() as items]:
                 return self.quantified(name, items)
-            case ast.Name("min" | "max"), [items] if set(keywords) == {"key"}:
-                helper = "least" if ast.unparse(node.func) == "min" else "greatest"
-                return _filled(f"{PREFIX}{helper}(P)", node, P=self.keyed(items, keywords["key"]))
+            case ast.Name("next"), [ast.GeneratorExp() as items, default]:
+                return _filled(f"{PREFIX}first_or(I, D)", node, I=self.first_of(items), D=default)
+            case ast.Name("min" | "max" as name), [items] if set(keywords) <= {"key", "default"}:
+                call = f"extreme_or(P, {name == 'max'}, D)" if "default" in keywords else f"extreme(P, {name == 'max'})"
+                return _filled(
+                    PREFIX + call, node, P=self.keyed(items, keywords.get("key")), D=keywords.get("default", node)
+                )
             case ast.Name("sorted"), [items] if set(keywords) <= {"key", "reverse"}:
-                pairs = self.keyed(items, keywords.get("key") or _filled("lambda item: item", node))
+                pairs = self.keyed(items, keywords.get("key"))
                 return _filled(f"{PREFIX}in_order(P, R)", node, P=pairs, R=keywords.get("reverse", ast.Constant(False)))
-            case ast.Name("sum" | "min" | "max" | "list"), [ast.GeneratorExp() as items, *_]:
+            case ast.Name("sum" | "list"), [ast.GeneratorExp() as items, *_]:
                 node.args[0] = _listed(items)
         return node
 
-    def quantified(self, name: str, items: ast.GeneratorExp | ast.ListComp) -> Any:
-        """A generator is asked no further once the answer is known, which matters if it draws from the dice."""
+    def visit_Expr(self, node: ast.Expr) -> Any:
+        match node.value:
+            case ast.Call(ast.Attribute(ast.Name(name), "sort"), [], keywords):
+                assignment = _filled(f"{name}[:] = sorted({name})", node)
+                assignment.value.keywords = keywords
+                return self.visit(assignment)
+        return self.generic_visit(node)
+
+    def first_of(self, items: ast.GeneratorExp | ast.ListComp) -> Any:
+        """A list. A generator is asked no further than its first item, which matters if it draws from the dice."""
         flag = f"{PREFIX}flag"
-        deciding = _filled(f"[{PREFIX}raise_flag({flag}) for {flag} in [[False]]]", items)
+        first = _filled(f"[E for {flag} in [[False]]]", items, E=items.elt)
         if isinstance(items, ast.GeneratorExp):
             for loop in items.generators:
                 loop.ifs.insert(0, _filled(f"not {flag}[0]", items))
-        items.generators[-1].ifs.append(_filled("E" if name == "any" else "not E", items, E=items.elt))
-        deciding.generators += items.generators
-        return _filled("len(D) > 0" if name == "any" else "len(D) == 0", items, D=deciding)
+        items.generators[-1].ifs.append(_filled(f"{PREFIX}raise_flag({flag})", items))
+        first.generators += items.generators
+        return first
 
-    def keyed(self, items: ast.expr, key: ast.expr) -> Any:
+    def quantified(self, name: str, items: ast.GeneratorExp | ast.ListComp) -> Any:
+        items.generators[-1].ifs.append(_filled("E" if name == "any" else "not E", items, E=items.elt))
+        items.elt = _filled("True", items)
+        return _filled("len(D) > 0" if name == "any" else "len(D) == 0", items, D=self.first_of(items))
+
+    def keyed(self, items: ast.expr, key: ast.expr | None) -> Any:
         """Pairs of a key and its item."""
-        items = _listed(items) if isinstance(items, ast.GeneratorExp) else items
+        if key is None and isinstance(items, ast.GeneratorExp | ast.ListComp):
+            pairs = _filled(f"[({PREFIX}item, {PREFIX}item) for {PREFIX}item in (E,)]", items, E=items.elt)
+            pairs.generators[:0] = items.generators
+            return pairs
+        items, key = (
+            _listed(items) if isinstance(items, ast.GeneratorExp) else items,
+            key or _filled("lambda item: item", items),
+        )
         match key:
             case ast.Lambda(ast.arguments(args=[ast.arg(name)], defaults=[]), body):
                 return _filled(

@@ -17,7 +17,25 @@ from floe.layers import Layer
 from floe.model import Links, Model, Param
 
 _FIELD_KINDS = "a float, an int, a bool, an enum, a floe.Cell, a floe.Vector or an actor"
+_METRIC_KINDS = ("Share", "RunningTotal", "bool")
 _SETTINGS = {"glyph", "colour", "name", "species", "ticks", "meant_to_end", "histograms"}
+_OWN_NAMES = {
+    Actor: {"cell", "point", "heading", "id", "is_alive", "setup"},
+    Model: {
+        "ticks",
+        "tick",
+        "name",
+        "species",
+        "dice",
+        "shape",
+        "setup",
+        "prepare",
+        "step",
+        "meant_to_end",
+        "histograms",
+    },
+}
+"""Those that the package itself reads."""
 
 
 @dataclass
@@ -46,6 +64,8 @@ class Schema:
         members = _members(self.model, Model)
         self.layers = {name: it for name, it in members.items() if isinstance(it, Layer)}
         self.links = {name: it for name, it in members.items() if isinstance(it, Links)}
+        for name in (name for name, it in members.items() if isinstance(it, Param | Layer | Links)):
+            _check_name(self.model, name)
         if self.model.step is Model.step:
             raise ModelError(f"`{self.model.__name__}` needs a method `step`, which is one tick")
         own = {name: kind for cls in reversed(self.model.__mro__) for name, kind in annotations.get(cls, {}).items()}
@@ -121,8 +141,10 @@ class Schema:
             raise ModelError(
                 f"{said} is annotated as `{getattr(annotation, '__name__', annotation)}`, "
                 f"and must be {_FIELD_KINDS}. "
-                "For many actors use `floe.Links`, and for a constant leave the annotation out"
+                "For text use an enum, for many actors `floe.Links`, and for what may be missing a bool beside it. "
+                "A constant has no annotation"
             )
+        _check_name(cls, name)
         field = columns.setdefault(name, Field(name, holds, home, sum(it.holds.width for it in columns.values())))
         if field.holds != holds:
             raise ModelError(
@@ -215,7 +237,8 @@ class Schema:
         marked = {name: it for name, it in members.items() if isinstance(it, types.FunctionType) and mark in vars(it)}
         returns = {name: str(vars(it)["original"].__annotations__.get("return")) for name, it in marked.items()}
         kinds = {
-            name: "Share" if "Share" in given else "Bool" if "bool" in given else "" for name, given in returns.items()
+            name: next((it for it in _METRIC_KINDS if it in given), "").replace("bool", "Bool")
+            for name, given in returns.items()
         }
         return [
             types.SimpleNamespace(
@@ -305,6 +328,12 @@ def _members(cls: type, base: type) -> dict[str, Any]:
         if owner not in base.__mro__
         for name, value in vars(owner).items()
     }
+
+
+def _check_name(cls: type, name: str) -> None:
+    base = Actor if issubclass(cls, Actor) else Model
+    if name in _OWN_NAMES[base]:
+        raise ModelError(f"`{cls.__name__}.{name}` would hide the `{name}` of `floe.{base.__name__}`: rename it")
 
 
 def _sentence(documented: Any) -> str:

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+RunningTotal: TypeAlias = Annotated[float, "RunningTotal"]
+"""What a metric returns that adds up what has happened so far. The viewer charts how fast it grows."""
 Share: TypeAlias = Annotated[float, "Share"]
 """The return type of a metric that lies from 0 to 1, whose intervals then do too."""
 

@@ -319,10 +319,15 @@ def main(model: type[Model], arguments: Sequence[str] | None = None) -> NoReturn
 
 
 def command_line(model: type[Model] | None, words: list[str]) -> NoReturn:
-    runs_rules = words[1:2] not in ([], ["params"], ["replay"], ["report"], ["completions"], ["help"]) and not {
-        "-h",
-        "--help",
-    } & set(words)
+    wants_help = bool({"-h", "--help"} & set(words))
+    runs_rules = not wants_help and words[1:2] not in (
+        [],
+        ["params"],
+        ["replay"],
+        ["report"],
+        ["completions"],
+        ["help"],
+    )
     try:
         native = None if model is None else build(model, runs_rules and is_compiling(None))
     except FloeError as error:

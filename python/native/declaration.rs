@@ -315,6 +315,9 @@ fn declare(own: &Declaration, landscapes: &[Option<Arc<[u8]>>], model: &mut Blue
         match &**kind {
             "Bool" => model.metric(name(called), name(about), move |view| measure(view, rule, None) != 0.0),
             "Share" => model.metric(name(called), name(about), move |view| Share(measure(view, rule, None))),
+            "RunningTotal" => {
+                model.metric(name(called), name(about), move |view| floe::RunningTotal(measure(view, rule, None)))
+            }
             _ => model.metric(name(called), name(about), move |view| measure(view, rule, None)),
         }
     }

@@ -76,9 +76,11 @@ pub fn actors(run: &AnySimulation) -> Table {
         ));
     }
     let mut fields = Vec::from_iter(model.fields().map(|_| Vec::with_capacity(actors.len())));
-    actors.iter().for_each(|&actor| {
-        fields.iter_mut().zip(run.fields(actor).into_values()).for_each(|(column, value)| column.push(value))
-    });
+    let mut row = Vec::new();
+    for &actor in &actors {
+        run.shown_fields(actor, &mut row);
+        fields.iter_mut().zip(row.drain(..)).for_each(|(column, value)| column.push(value));
+    }
     table.extend(model.fields().map(Into::into).zip(fields.into_iter().map(Column::Any)));
     table
 }

@@ -8,7 +8,7 @@ import pytest
 
 import floe
 
-SEEN, TOTAL, TABLE = [], 0, np.arange(3)
+SEEN, TOTAL, TABLE, NEXT = [], 0, np.arange(3), {1: 1, 2: 2}
 
 
 def world_of(turn):
@@ -69,9 +69,19 @@ def raises(hare, field):
         raise ValueError(f"only {hare.energy} left")
 
 
+def takes_the_most_of_nothing(hare, field):
+    hare.energy = max(hare.energy for _ in range(hare.energy))
+
+
+def misses_a_key(hare, field):
+    hare.energy = NEXT[hare.energy]
+
+
 @pytest.mark.parametrize(
     ("turn", "error", "cause"),
     [
+        (takes_the_most_of_nothing, ValueError, "max()"),
+        (misses_a_key, KeyError, ""),
         (divides, ZeroDivisionError, "division by zero"),
         (indexes, IndexError, "out of bounds"),
         (leaves_the_grid, IndexError, "(0, 1)"),
@@ -131,9 +141,45 @@ def recurses(hare, field):
     hare.step(field)
 
 
+def truncates(hare, field):
+    shares = [0] * 3
+    shares[hare.energy] += 0.5
+
+
+def orders_a_set(hare, field):
+    hare.energy = list({hare.energy, 9})[0]  # noqa: RUF015
+
+
+def formats(hare, field):
+    hare.energy += 1
+    print(f"{hare.energy}")
+
+
+def asks_the_dice_as_in_mesa(hare, field):
+    hare.energy = int(field.dice.random())
+
+
+def slices_what_a_verb_found(hare, field):
+    hare.around(type(hare))[:1]
+
+
+class Stoat(floe.Actor):
+    pass
+
+
+def makes_an_actor(hare, field):
+    Stoat()
+
+
 @pytest.mark.parametrize(
     ("turn", "advice"),
     [
+        (truncates, "start it with floats"),
+        (orders_a_set, "a set has no order"),
+        (formats, "an f-string"),
+        (asks_the_dice_as_in_mesa, "did you mean `fraction`?"),
+        (slices_what_a_verb_found, "`list(...)`"),
+        (makes_an_actor, "`spawn` or `scatter`"),
         (misspells, "did you mean `energy`?"),
         (narrows, "the field `energy` holds"),
         (opens, "`open` is not something that a compiled rule can use"),
@@ -177,3 +223,14 @@ def test_a_tick_that_failed_cannot_be_saved_or_gone_on_from(tmp_path):
 def test_a_fault_in_a_sweep_comes_out_of_it():
     with pytest.raises(ValueError, match="only 0 left"):
         floe.sweep(world_of(raises), runs=8, threads=2)
+
+
+def test_a_name_that_floe_needs_is_refused():
+    class Clock(floe.Model):
+        ticks = floe.param(5, "How long it runs.")
+
+        def step(self):
+            pass
+
+    with pytest.raises(floe.ModelError, match="`Clock.ticks` would hide"):
+        floe.run(Clock)

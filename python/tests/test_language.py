@@ -186,3 +186,41 @@ def test_points_links_and_layers_in_one_world():
     run = both(Night)
     assert run.final["total_scent"] == pytest.approx(15 * 6)
     assert run.layers["scent"].shape == (12, 20) and len(run.links) > 0
+
+
+SETTINGS = {"rounds": 2, "noise": 0.25}
+REWARDS = {(Mood.CALM, Mood.CALM): 3, (Mood.CALM, Mood.CROSS): 0, (Mood.CROSS, Mood.CALM): 5.5}
+SIZE_AND_SHARE, ROWS = (3, 0.5), [[1, 2], [0.5, 3]]
+
+
+def test_dicts_enums_and_the_other_built_ins():
+    class Trader(floe.Actor):
+        mood: Mood
+        score: float
+
+        def step(self, model):
+            self.mood = model.dice.pick(list(Mood))
+            others = [it for it in model.actors(Trader) if it is not self]
+            others.sort(key=lambda it: it.score, reverse=True)
+            for place, other in enumerate(reversed(others)):
+                self.score += place * REWARDS.get((self.mood, other.mood), 1.0)
+            for _ in range(SETTINGS["rounds"] + SIZE_AND_SHARE[0]):
+                other = next((it for it in others if model.dice.chance(SETTINGS["noise"])), None)
+                if other is not None and (self.mood, other.mood) in REWARDS:
+                    self.score += REWARDS[self.mood, other.mood] + ROWS[other.id % 2][self.id % 2]
+            self.score -= max((it.score for it in others if it.mood is Mood.CROSS), default=0.0) / 9
+            self.score += sum(reward for _, reward in REWARDS.items()) + len(others)
+
+    class Market(floe.Model):
+        def setup(self):
+            self.scatter(Trader, 5)
+
+        def step(self):
+            for trader in self.each(Trader):
+                trader.step(self)
+
+        @floe.metric
+        def mean_score(self):
+            return self.mean(Trader, "score")
+
+    assert both(Market).final["mean_score"] > 0

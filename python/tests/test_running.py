@@ -127,3 +127,42 @@ def test_executors_give_the_same_rows():
         for world in (model, WolfSheep):
             spread = floe.sweep(world, executor=cluster.get_executor(), **design | {"compile": world is WolfSheep}).runs
             pd.testing.assert_frame_equal(spread, floe.sweep(world, **design).runs)
+
+
+def test_lives_name_their_causes_and_their_killers(compile):
+    class Hare(floe.Actor):
+        pass
+
+    class Lynx(floe.Actor):
+        def step(self, model):
+            if model.tick == 0:
+                self.spawn_copy()
+                model.actors(Hare)[0].die()
+                model.actors(Hare)[0].die_of("cold")
+
+    class Wood(floe.Model):
+        def setup(self):
+            self.scatter(Hare, 2)
+            self.scatter(Lynx, 1)
+
+        def step(self):
+            for lynx in self.each(Lynx):
+                lynx.step(self)
+
+    lives = floe.run(Wood, ticks=2, lives=True, compile=compile).lives.set_index("id")
+    assert list(lives.cause[:2]) == ["killed", "cold"] and lives.by[1] == 3 and lives.parent[4] == 3
+    assert list(lives.died.isna()) == [False, False, True, True]
+
+
+def test_studies_give_frames(tmp_path):
+    (tmp_path / "none.toml").write_text("model = 'sea'\nparams.whales = 0")
+    differences = floe.compare("sea", tmp_path / "none.toml", runs=5, ticks=30).differences.set_index("metric")
+    assert differences.treatment["kills"] == "none" and differences.high["kills"] < 0
+    ranges = {"whales": (0, 4), "flee_within": (0, 1)}
+    with pytest.warns(UserWarning, match="`flee_within` changed no run"):
+        indices = floe.sensitivity("sea", vary=ranges, metric="kills", runs=200, ticks=30).indices
+    assert indices.query("parameter == 'whales' and index == 'first'").value.item() > 0.9
+    seen = floe.run("sea", seed=9, ticks=60, params={"fish_spawn_rate": 20}, series=True).series[["tick", "fish_eaten"]]
+    fit = floe.calibrate("sea", vary={"fish_spawn_rate": (5, 30)}, observed=seen, runs=600)
+    assert fit.verdict == "fits" and fit.parameters["fish_spawn_rate"]["value"] == pytest.approx(20, abs=1)
+    assert fit.posterior.weight.sum() == pytest.approx(1)

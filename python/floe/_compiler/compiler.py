@@ -31,7 +31,20 @@ _EXACT = {
     "size", "sqrt", "where", "zeros",
 }  # fmt: skip
 """What NumPy and numba do alike to the last bit."""
+_UNSUPPORTED = {
+    **dict.fromkeys(
+        ["PUSH_EXC_INFO", "YIELD_VALUE", "IMPORT_NAME"],
+        "`try`, `with`, `yield` and `import` cannot be compiled in a rule",
+    ),
+    **dict.fromkeys(
+        ["FORMAT_VALUE", "FORMAT_SIMPLE", "FORMAT_WITH_SPEC"], "an f-string can be compiled only in a `raise`"
+    ),
+    "UNPACK_EX": "`*rest` cannot be compiled: take a slice",
+}
+"""By the name of the bytecode."""
 _CAUSES = [
+    (r"Invalid use of getiter with parameters \(\w*Enum class<\w+>\((\w+)", r"to loop over an enum, write `list(\1)`"),
+    (r"Invalid use of getiter with parameters \(a dict", "to loop over a dict, ask for its `.keys()` or `.items()`"),
     (r"Untyped global name '(\w+)'", r"`\1` is not something that a compiled rule can use"),
     (
         r"Cannot unify (.*?) and (.*?) for '([^'.$]+)",
@@ -147,10 +160,9 @@ class Compiler:
         flags.nrt = flags.boundscheck = flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
         flags.forceinline, self.line = len(code.co_code) < 600, None
         for step in dis.get_instructions(code):
-            if step.opname in ("PUSH_EXC_INFO", "YIELD_VALUE", "IMPORT_NAME"):
-                line = step.positions and step.positions.lineno or code.co_firstlineno
+            if why := _UNSUPPORTED.get(step.opname):
                 return self.refusal(
-                    "`try`, `with`, `yield` and `import` cannot be compiled in a rule", Line(code.co_filename, line)
+                    why, Line(code.co_filename, step.positions and step.positions.lineno or code.co_firstlineno)
                 )
         try:
             return compiler.compile_extra(
@@ -184,8 +196,8 @@ class Compiler:
     def _cause(self, error: Exception) -> tuple[str, Line | None]:
         text = _plain(error)
         if marked := re.search(r"<floe (\d+)>", text):
-            cause: tuple[str, Line | None] = self._remembered[int(marked[1])]
-            return cause
+            why, line = self._remembered[int(marked[1])]
+            return _in_plain_words(why), line
         if isinstance(error, ModelError):
             return text, None
         found = next(
@@ -195,8 +207,9 @@ class Compiler:
             (line for line in text.splitlines() if line.strip() and not line.startswith("Failed in")),
             type(error).__name__,
         )
-        plainly = re.sub(r"Literal\[(\w+)\]\([^)]*\)", r"\1", found or f"this cannot be compiled ({first[:160]})")
-        return plainly.replace("int64", "int").replace("float64", "float").replace("unicode_type", "str"), None
+        plainly = found or f"this cannot be compiled ({first[:160]})"
+        advice = ": make that a list with `list(...)`" * ("a sequence of" in plainly)
+        return _in_plain_words(plainly) + advice, None
 
     def check_attribute(self, owner: Any, name: str) -> None:
         if (
@@ -233,3 +246,8 @@ class Compiler:
 
 def _plain(error: Exception) -> str:
     return re.sub(r"\x1b\[[0-9;]*m", "", str(error))
+
+
+def _in_plain_words(text: str) -> str:
+    text = re.sub(r"Literal\[(\w+)\]\([^)]*\)", r"\1", text).replace("unicode_type", "str")
+    return re.sub(r"(?<=\bint)64|(?<=\bfloat)64|<iv=[^>]*>|(?<=`)(ol|impl)_", "", text).replace("a int", "an int")

@@ -52,11 +52,11 @@ class Own(types.Type):
 
 
 class WorldType(Own):
-    """The model, its dice, a layer or a kind of link. At run time each is only the context."""
+    """The model, its dice, a layer, a kind of link or a constant dict. At run time each is at most the context."""
 
     def __init__(self, planner: Planner, name: str, thing: Any) -> None:
         self.thing = thing
-        super().__init__(planner, name)
+        super().__init__(planner, name, id(thing))
 
 
 class ActorType(Own):

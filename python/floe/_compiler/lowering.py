@@ -12,7 +12,7 @@ from numba.core.lowering import Lower
 from floe._compiler import registering, storage
 from floe._compiler.emitting import REAL, WORD, Emitter, Note
 from floe._compiler.kinds import CELL, VECTOR, ActorType, CallType, GroupType, Plan, Value, WorldType, inner
-from floe._compiler.plans import OPERATORS
+from floe._compiler.plans import OPERATORS, is_a_table
 from floe._faults import Line
 
 _OVERFLOW = "this int has outgrown the 64 bits that it has in a compiled rule"
@@ -22,11 +22,22 @@ _CHECKED = {
     "mul": "smul_with_overflow",
     "neg": "ssub_with_overflow",
 }
+_NUMBERS = (types.Boolean, types.Integer, types.Float)
+_NO_ORDER = "a set has no order that could be repeated: keep a list beside it"
+_ADDING = ("list.append", "list.insert", "set.add")
 _TO_WHOLE = (int, round, math.floor, math.ceil, math.trunc)
 
 
 def _is_unset(value: Any) -> bool:
     return isinstance(value, ir.Expr) and value.op in ("null", "undef")
+
+
+def _is_cut(item: Any, held: Any) -> bool:
+    item, held = inner(item), inner(held)
+    if isinstance(item, types.BaseTuple) and isinstance(held, types.BaseTuple):
+        return any(map(_is_cut, item, held))
+    ranks = [next((n for n, cls in enumerate(_NUMBERS) if isinstance(it, cls)), None) for it in (item, held)]
+    return ranks[0] is not None and ranks[1] is not None and ranks[0] > ranks[1]
 
 
 class RuleLowering(Lower):
@@ -71,10 +82,22 @@ class RuleLowering(Lower):
             )
             storage.store_cell(self.planner, *(it.type for it in values)).emit(self.out, values)
         else:
+            if isinstance(inst, ir.SetItem | ir.StaticSetItem):
+                self.check_kept_whole(self.typeof(inst.target.name), self.typeof(inst.value.name))
             super().lower_inst(inst)
         exits = [block for block in [first, *self.function.blocks[known:]] if isinstance(block.terminator, llvm.Ret)]
         for block in exits if not isinstance(inst, ir.Return) else ():
             self.note_the_way_out(block)
+
+    def check_kept_whole(self, container: Any, item: Any) -> None:
+        """numba would cut a number down to the type of those that are there."""
+        if isinstance(container, types.List | types.DictType | types.Set):
+            held = container.value_type if isinstance(container, types.DictType) else container.dtype
+            if _is_cut(types.unliteral(item), held):
+                raise self.planner.refusal(
+                    f"what holds {held} would cut down this {types.unliteral(item)}: "
+                    "start it with floats, as in `[0.0] * n`"
+                )
 
     def note_the_way_out(self, block: Any) -> None:
         """Only a failure pays for knowing its line."""
@@ -119,9 +142,11 @@ class RuleLowering(Lower):
                 value = self.out.present(value, AttributeError, f"'NoneType' object has no attribute '{expr.attr}'")
                 return self.follow(self.planner.attribute(owner, expr.attr), [value], kind)
             self.planner.compiler.check_attribute(owner, expr.attr)
-        elif expr.op in ("getitem", "static_getitem") and registering.is_a_layer(self.typeof(expr.value.name)):
+        elif expr.op in ("getitem", "static_getitem") and (
+            registering.is_a_layer(owner := self.typeof(expr.value.name)) or is_a_table(owner)
+        ):
             values = self.values([expr.value, expr.index if expr.op == "getitem" else expr.index_var])
-            return self.follow(storage.load_cell(self.planner, *(it.type for it in values)), values, kind)
+            return self.follow(self.planner.item(*(it.type for it in values)), values, kind)
         elif expr.op in ("unary", "binop", "inplace_binop"):
             values = self.values([expr.value] if expr.op == "unary" else [expr.lhs, expr.rhs])
             if plan := self.plan_operator(
@@ -129,7 +154,7 @@ class RuleLowering(Lower):
             ):
                 return self.follow(plan, values, kind)
         elif expr.op == "getiter" and isinstance(self.typeof(expr.value.name), types.Set):
-            raise self.planner.refusal("a set has no order that could be repeated: loop over a list")
+            raise self.planner.refusal(_NO_ORDER)
         return super().lower_expr(kind, expr)
 
     def plan_operator(self, function: Any, values: list[Value]) -> Plan | None:
@@ -138,16 +163,14 @@ class RuleLowering(Lower):
         if function in OPERATORS and (plan := self.planner.operator(function, kinds)):
             return plan
         if function in registering.COMPARISONS and registering.are_compared_by_identity(*kinds):
-            if function in (operator.is_, operator.is_not) and all(
-                isinstance(inner(kind), ActorType) for kind in kinds
-            ):
-                raise self.planner.refusal("two actors are compared with `==` and `!=`, not with `is`")
             words = [registering.identity(self.context, self.builder, *it) for it in values]
             return Plan(
                 types.boolean, lambda out, _: out.builder.icmp_unsigned(registering.COMPARISONS[function], *words)
             )
         if function is operator.not_ and isinstance(kinds[0], types.Optional):
             return Plan(types.boolean, lambda out, _: out.builder.not_(out.truth(values[0])))
+        if function is operator.invert and kinds[0] == types.boolean:
+            raise self.planner.refusal("`~` makes an int of a bool: write `not`")
         if function is operator.pow:
             raise self.planner.refusal("`**` can be compiled only in a `def` whose source can be read: use `math.pow`")
         if not all(isinstance(inner(kind), types.Integer | types.Boolean | types.IntEnumMember) for kind in kinds):
@@ -185,6 +208,15 @@ class RuleLowering(Lower):
                 plan, ([Value(callee.owner, self.loadvar(expr.func.name))] if callee.owner else []) + values, kind
             )
         function, only = getattr(callee, "typing_key", None), len(expr.args) == 1 and self.typeof(expr.args[0].name)
+        if function in _ADDING:
+            self.check_kept_whole(callee.this, self.typeof(expr.args[-1].name))
+        if (
+            function == "set.pop"
+            or function not in (len, bool, set)
+            and isinstance(only, types.Set)
+            and "set." not in str(function)
+        ):
+            raise self.planner.refusal(_NO_ORDER)
         if function is bool and isinstance(only, types.Optional):
             return self.out.truth(*self.values(expr.args))
         if function in _TO_WHOLE and isinstance(inner(only), types.Float):

@@ -17,6 +17,7 @@ from floe import math as portable
 from floe._compiler import storage, verbs
 from floe._compiler.emitting import REAL, WORD, Emitter
 from floe._compiler.kinds import CELL, VECTOR, ActorType, CallType, GroupType, ListType, Plan, Value, WorldType, inner
+from floe._faults import Line
 from floe._holds import Holds
 from floe._schema import Field
 from floe.actor import Actor
@@ -37,6 +38,11 @@ OPERATORS: dict[Any, str] = {
     operator.contains: "contains",
 }
 _MISSING = object()
+_ELSEWHERE = {
+    "random": "fraction", "choice": "pick", "choices": "weighted", "randint": "between", "randrange": "below",
+    "gauss": "normal", "pos": "cell", "unique_id": "id", "remove": "die", "steps": "tick", "agents": "actors",
+}  # fmt: skip
+"""What `random` and Mesa call some of the verbs."""
 
 
 class Planner:
@@ -56,9 +62,11 @@ class Planner:
         return typeof(value, Purpose.constant)
 
     def type_of_global(self, value: Any) -> Any:
-        """None unless it is a function or a class of the rules' or of Floe's."""
+        """None unless it is a dict, a function or a class of the rules' or of Floe's."""
         if isinstance(value, type) and issubclass(value, Actor):
             return GroupType(self, (value._word or 0) & self.anyone.species, value)
+        if isinstance(value, _idioms.Table):
+            return WorldType(self, "a dict", value)
         if value in (Model, *self.schema.model.__mro__[:-1]):
             return GroupType(self, 0, value)
         is_ours = isinstance(value, FunctionType) and (
@@ -108,10 +116,11 @@ class Planner:
         likely = difflib.get_close_matches(
             name, [known for cls in classes for known in dir(cls) if known[0] != "_"], 1, 0.75
         )
-        advice = (
-            f"did you mean `{likely[0]}`?" if likely else f"a field is declared in its class, as in `{name}: float`"
-        )
-        return self.refusal(f"{owner} has no `{name}`: {advice}")
+        likely = likely or [known for cls in classes if hasattr(cls, known := _ELSEWHERE.get(name, "?"))]
+        advice = f"a field is declared in its class, as in `{name}: float`"
+        if not all(issubclass(cls, Actor | Model) for cls in classes):
+            advice = "it has " + ", ".join(known for known in dir(classes[0]) if known[0] != "_")
+        return self.refusal(f"{owner} has no `{name}`: {f'did you mean `{likely[0]}`?' if likely else advice}")
 
     def _switch(self, plans: Mapping[int, Plan], name: str) -> Plan:
         result = self.compiler.typing.unify_types(*(plan.result for plan in plans.values()))
@@ -144,6 +153,9 @@ class Planner:
         return Plan(result, emit)
 
     def attribute(self, owner: Any, name: str) -> Plan:
+        if name == "__call__" and isinstance(owner, GroupType):
+            raise self.refusal("an actor is made by the model's `spawn` or `scatter`, not by calling its class")
+
         def plan(own: Any, member: Any) -> Plan:
             if isinstance(member, Field):
                 return storage.load_field(self, member)
@@ -218,6 +230,9 @@ class Planner:
             plan = verbs.plan(self, target.binding, given, {name: operands[place] for name, place in having.items()})
         else:
             plan = self._built_in(target, given) or self.compiler.function(target, tuple(map(types.unliteral, given)))
+        if plan.result == types.none and vars(target).keys() & {"metric", "ending", "look"}:
+            line = Line(target.__code__.co_filename, target.__code__.co_firstlineno)
+            raise self.refusal(f"`{target.__name__}` gives None: is a `return` missing?", line)
         return Plan(
             plan.result,
             lambda out, values: plan.emit(out, [Value(source.result, source.emit(out, values)) for source in sources]),
@@ -259,16 +274,29 @@ class Planner:
             )
         return word
 
+    def item(self, owner: Any, key: Any) -> Plan:
+        """Of a layer or a dict."""
+        if not is_a_table(owner):
+            return storage.load_cell(self, owner, key)
+        if isinstance(key, types.Literal) and key.literal_value in owner.thing.entries:
+            return self.constant(owner.thing.entries[key.literal_value])
+        return self._call(_idioms.Table.__getitem__, [owner, key], {})
+
     def operator(self, function: Any, operands: Sequence[Any]) -> Plan | None:
-        """None unless it looks in a list of a verb's, or an operand is a cell or a vector with such a method."""
+        """None unless it looks in a dict or a verb's list, or an operand is a cell or a vector with such a method."""
         name, kinds = OPERATORS[function], [inner(kind) for kind in operands]
         if function is operator.contains:
-            return self._call(_idioms.contains, operands, {}) if isinstance(operands[0], ListType) else None
+            test = _idioms.Table.__contains__ if is_a_table(operands[0]) else _idioms.contains
+            return self._call(test, operands, {}) if isinstance(operands[0], ListType | WorldType) else None
         for method, order in [(f"__{name}__", 1), (f"__r{name}__", -1)][: len(kinds)]:
             owner = kinds[::order][0]
             if owner in (CELL, VECTOR) and method in vars(owner.instance_class):
                 return _arithmetic(self._call(getattr(owner.instance_class, method), kinds[::order], {}), order)
         return None
+
+
+def is_a_table(kind: Any) -> bool:
+    return isinstance(kind, WorldType) and isinstance(kind.thing, _idioms.Table)
 
 
 def _arithmetic(method: Plan, order: int) -> Plan:

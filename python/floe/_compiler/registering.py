@@ -9,13 +9,13 @@ from numba.core.imputils import lower_constant
 from numba.core.typing import signature
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global
 from numba.core.typing.typeof import typeof_impl
-from numba.extending import lower_builtin, lower_cast, type_callable
+from numba.extending import lower_builtin, lower_cast, overload, type_callable
 
-from floe import _native
+from floe import _idioms, _native
 from floe._compiler import lists, storage
 from floe._compiler.emitting import WORD
 from floe._compiler.kinds import CELL, VECTOR, ActorType, CallType, GroupType, WorldType, inner
-from floe._compiler.plans import OPERATORS, Planner
+from floe._compiler.plans import OPERATORS, Planner, is_a_table
 from floe.layers import Layer
 
 __all__ = ["active", "is_a_layer", "lists"]
@@ -32,7 +32,7 @@ def _type_globals(cls: type) -> None:
 
 
 _cls: type
-for _cls in (type, FunctionType, _native.Function):
+for _cls in (type, FunctionType, _native.Function, _idioms.Table):
     _type_globals(_cls)
 
 
@@ -55,8 +55,19 @@ def _operator(template: Any, operands: Any, _: Any) -> Any:
 
 
 def _item(template: Any, operands: Any, _: Any) -> Any:
-    plan = storage.load_cell if template.key is operator.getitem else storage.store_cell
-    return signature(plan(operands[0].planner, *operands).result, *operands) if is_a_layer(operands[0]) else None
+    owner, is_read = operands[0], template.key is operator.getitem
+    if is_a_layer(owner) or is_a_table(owner) and is_read:
+        plan = owner.planner.item(*operands) if is_read else storage.store_cell(owner.planner, *operands)
+        return signature(plan.result, *operands)
+    return None
+
+
+@overload(list, strict=False)
+def _members(cls: Any) -> Any:
+    if active and isinstance(cls, types.EnumClass):
+        members = tuple(cls.instance_class)
+        return lambda cls: list(members)
+    return None
 
 
 for _function in [*OPERATORS, operator.getitem, operator.setitem]:
@@ -64,11 +75,12 @@ for _function in [*OPERATORS, operator.getitem, operator.setitem]:
         type(
             "Operator",
             (AbstractTemplate,),
-            {"key": _function, "generic": _operator if _function in OPERATORS else _item},
+            {"key": _function, "generic": _operator if _function in OPERATORS else _item, "prefer_literal": True},
         )
     )
 
-lower_constant(CallType)(lambda context, *_: context.get_dummy_value())
+for _cls in (CallType, WorldType):
+    lower_constant(_cls)(lambda context, *_: context.get_dummy_value())
 lower_constant(GroupType)(lambda _, __, kind, cls: WORD(getattr(cls, "_word", 0)))
 lower_cast(ActorType, ActorType)(lambda _, __, ___, ____, value: value)
 lower_cast(GroupType, GroupType)(lambda _, __, ___, ____, value: value)
