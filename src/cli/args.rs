@@ -289,12 +289,12 @@ pub(super) struct SweepArgs {
 }
 
 #[derive(Args)]
-#[command(mut_arg("world", |world| world.required(true).value_name("CONTROL")))]
+#[command(mut_arg("world", |world| world.required(true).index(1).value_name("CONTROL")))]
 pub(super) struct CompareArgs {
     #[command(flatten)]
     pub control: WorldArgs,
     /// The worlds to hold against it
-    #[arg(required = true, value_name = "TREATMENT", value_parser = path())]
+    #[arg(required = true, index = 2, value_name = "TREATMENT", value_parser = path())]
     pub treatments: Vec<PathBuf>,
     #[command(flatten)]
     pub runs: RunsArgs,

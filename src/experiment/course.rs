@@ -6,7 +6,7 @@ use super::{
     statistics::Tally,
 };
 use crate::{
-    Colour,
+    Colour, Event,
     pictures::{Chart, Line, Point},
     text,
 };
@@ -138,15 +138,8 @@ impl Courses<'_> {
 fn events(design: &Design, until: u64) -> Vec<(f64, String)> {
     const LABELLED: usize = 6;
     let worlds = [&design.world].into_iter().chain(design.treatments.iter().map(|treatment| &treatment.world));
-    let events = worlds.filter_map(|world| world.get("events")?.as_array()).flatten().filter_map(|event| {
-        let (tick, add) = (event["tick"].as_u64().filter(|&tick| tick <= until)?, &event["add"]);
-        let change = match event["set"].as_object().and_then(|set| set.iter().next()) {
-            Some((name, value)) => format!("{name} = {}", text::bare(value)),
-            None if add.is_object() => format!("add {} × {}", add["count"], text::bare(&add["species"])),
-            None => format!("remove every {}", text::bare(&event["remove"])),
-        };
-        Some((tick, format!("tick {tick}: {change}")))
-    });
+    let events = worlds.filter_map(|world| world.get("events")?.as_array()).flatten().filter_map(Event::of_written);
+    let events = events.filter(|event| event.tick <= until).map(|event| (event.tick, event.to_string()));
     let events = BTreeSet::from_iter(events).into_iter().take(200).enumerate();
     events.map(|(place, (tick, label))| (tick as f64, if place < LABELLED { label } else { String::new() })).collect()
 }

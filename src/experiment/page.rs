@@ -67,7 +67,7 @@ impl<'a> Page<'a> {
         fill(self).map(|()| self.html += "</details>\n")
     }
 
-    /// The first row is the header. On a narrow screen a name breaks at its underscores, and an interval goes under
+    /// The first row is the header. On a narrow screen a name breaks at its underscores and signs, and an interval goes under
     /// its estimate.
     pub fn table(&mut self, rows: &[Vec<String>]) {
         self.html += "<div class=\"wide\"><table>\n";
@@ -77,7 +77,7 @@ impl<'a> Page<'a> {
                 Some((value, interval)) => {
                     format!("<{tag}>{} <span>[{}</span></{tag}>", escaped(value), escaped(interval))
                 }
-                None => format!("<{tag}>{}</{tag}>", escaped(cell).replace('_', "_<wbr>")),
+                None => format!("<{tag}>{}</{tag}>", escaped(cell).replace('_', "_<wbr>").replace('&', "<wbr>&")),
             });
             let _ = writeln!(self.html, "<tr>{}</tr>", cells.collect::<String>());
         }

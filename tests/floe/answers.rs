@@ -154,7 +154,7 @@ fn an_experiment_says_first_that_a_parameter_changed_no_run() {
     let folder = Folder::new();
     let sweep = "sweep sea --ticks 30 --set whales=0 --vary whale_speed=1,2,3 --vary sight=2,8 --runs 3 --out a";
     assert!(folder.floe(sweep).ok().starts_with("`whale_speed` changed no run"));
-    assert!(folder.read("a/report.html").contains("<p class=\"lead\">`whale_speed` changed no run"));
+    assert!(folder.read("a/report.html").contains("<p class=\"warning\">`whale_speed` changed no run"));
     let json = folder.floe("report a --json");
     assert!(
         json.out.starts_with("{\"no_effect\":[\"whale_speed\"],") && json.err.contains("changed no run"),

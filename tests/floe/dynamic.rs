@@ -74,7 +74,7 @@ fn a_scenario_sets_and_checks_its_parameters_and_fields() {
 fn it_can_be_swept_reported_on_and_tuned() {
     let folder = Folder::new();
     Sweep::new(Start::of(&ants())).vary("bite=1,2").unwrap().run_into(folder.path(), &()).unwrap();
-    let summary = report(folder.path()).unwrap();
+    let floe::experiment::Findings::Sweep(summary) = report(folder.path()).unwrap() else { panic!("it is a sweep") };
     assert_eq!([0, 1].map(|combination| summary.statistics(combination, "load").unwrap().mean), [50.0, 100.0]);
     let (vary, goals) = (Some("bite=0..4".into()), vec!["load>=75".into()]);
     let answer = Tune { vary, goals, ..Tune::new(Start::of(&ants())) }.run(None, &()).unwrap();

@@ -14,7 +14,7 @@ fn a_sweeps_rows_are_ordered_and_each_is_a_run() {
     let folder = Folder::new();
     let result = folder.floe(&format!("{SWEEP} --runs 3 --seed 5 --series --every 15 --out a --json")).json();
     let [runs, series, summary] = tables(&folder, "a");
-    assert!(runs.starts_with("param_fish_spawn_rate,param_turn_order,seed,ticks,outcome,penguins,fish,kills,fish_eaten,survived,crowded,mean_penguins,"));
+    assert!(runs.starts_with("param_fish_spawn_rate,param_turn_order,seed,ticks,outcome,penguins,fish,kills,fish_eaten,survived,crowded,starved,mean_penguins,"));
     let rows: Vec<Vec<&str>> = runs.lines().skip(1).map(|row| row.split(',').collect()).collect();
     assert_eq!(
         (rows.len(), &rows[3][..3], &rows[8][..3]),
@@ -38,10 +38,10 @@ fn a_sweeps_rows_are_ordered_and_each_is_a_run() {
     );
     let page = folder.read("a/report.html");
     assert!(
-        ["Heat maps", "Runs still going", "floe sweep sea --ticks 40"].iter().all(|part| page.contains(part))
+        ["class=\"lead\"", "To repeat it", "floe sweep sea --ticks 40"].iter().all(|part| page.contains(part))
             && !page.contains("--out")
     );
-    assert!(folder.read("a/figures/survived.svg").starts_with("<svg"));
+    assert!(folder.read("a/figures/mean_fish-map.svg").starts_with("<svg"));
 }
 
 #[test]
@@ -186,7 +186,7 @@ fn a_panic_names_its_run_and_users_text_stays_text() {
     };
     sweep("2");
     let page = folder.read("report.html");
-    assert!(page.contains("&lt;script&gt;") && !page.contains("<script") && !page.contains("<b>"));
+    assert!(page.contains("&lt;script&gt;") && !page.contains("<script") && !page.contains("<b>Nothing"));
     assert!(sweep("9").contains("the run with --seed 4 --set label==1+1 panicked: the model has a fault"));
     let runs = folder.read("runs.csv");
     assert!(
