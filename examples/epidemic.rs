@@ -50,10 +50,6 @@ impl Model for Epidemic {
         model.meant_to_end();
     }
 
-    fn shape(&self) -> Shape {
-        Shape::SPACELESS
-    }
-
     fn prepare(&self, town: &mut Setup<Self>) -> floe::Result<()> {
         town.random_actors(PERSON, self.first_cases).into_iter().for_each(|case| *town.get_mut(case) = State::Infected);
         Ok(())

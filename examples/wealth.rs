@@ -32,10 +32,6 @@ impl Model for Wealth {
         model.ticks(200);
     }
 
-    fn shape(&self) -> Shape {
-        Shape::SPACELESS
-    }
-
     fn newborn(&self, _: Species, _: &mut Dice) -> (Coins,) {
         (Coins(1),)
     }

@@ -38,8 +38,8 @@ pub use bevy_ecs;
 pub use cli::main;
 pub use engine::{
     AnyModel, AnySimulation, Blueprint, Change, Colour, Digest, Distribution, Event, Fields, Frame, LayerBlueprint,
-    LayerValue, Limits, LinkBlueprint, Measure, Model, Outcome, Rules, Settings, Setup, Share, Simulation, Snapshot,
-    SpeciesBlueprint, State, View, install,
+    LayerValue, Limits, LinkBlueprint, Measure, Model, Outcome, Rules, RunningTotal, Settings, Setup, Share,
+    Simulation, Snapshot, SpeciesBlueprint, State, View, install,
 };
 pub use error::{Error, Result};
 pub use floe_components::{
@@ -62,8 +62,8 @@ pub use {
 pub mod prelude {
     pub use crate::{
         Actor, ActorId, Actors, Aim, Alive, Blueprint, Cell, Colour, Decimal, Dice, Graph, Grid, Group, Health, Layer,
-        LinkKind, Model, Neighbourhood, Offset, Order, Position, Reach, Rules, Setup, Shape, Share, Sight, Simulation,
-        Species, Stage, Vector, View, Walk, math, params,
+        LinkKind, Model, Neighbourhood, Offset, Order, Position, Reach, Rules, RunningTotal, Setup, Shape, Share,
+        Sight, Simulation, Species, Stage, Vector, View, Walk, math, params,
     };
     // Bevy's derives look for its crate by this name.
     #[doc(no_inline)]

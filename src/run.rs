@@ -37,11 +37,8 @@ impl Start {
         mut observe: impl FnMut(&AnySimulation),
     ) -> Result<Run> {
         let (start, mut simulation) = self.settled_simulation(files.save.is_some())?;
-        let keeps_lives = start.keeps_lives || files.lives.is_some();
-        if keeps_lives {
-            floe_components::host::keep_journal(&mut simulation.world_mut().resource_mut(), true);
-        }
         let mut outputs = Outputs::open(files, &start, &simulation)?;
+        simulation.keep_journal(start.keeps_lives || outputs.needs_journal(&simulation));
         let (limits, tick_limit) = (start.limits(), start.held_until());
         let (settings, mut events) = (start.settings.clone(), start.all_events());
         // A save or a landscape may take as much memory as the world.
@@ -49,9 +46,7 @@ impl Start {
         let ran =
             simulation.run_to_watched(limits, progress, |simulation| (observe(simulation), outputs.note(simulation)).1);
         let outcome = outputs.finish(&simulation, ran)?;
-        if keeps_lives {
-            floe_components::host::keep_journal(&mut simulation.world_mut().resource_mut(), false);
-        }
+        simulation.keep_journal(false);
         events.retain(|event| event.tick <= simulation.tick());
         Ok(Run { simulation, outcome, settings, events, tick_limit })
     }

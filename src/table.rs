@@ -48,7 +48,11 @@ impl<W: Write> Writer<W> {
     }
 
     pub fn value(&mut self, value: &Value) -> io::Result<()> {
-        self.field(&field_of(value))
+        match value {
+            _ if let Some(whole) = value.as_u64() => self.whole(whole),
+            Value::Null => self.field(""),
+            _ => self.field(&field_of(value)),
+        }
     }
 
     /// What [`field_of`] gave.

@@ -16,10 +16,10 @@ use crate::{
 use bevy_ecs::{
     component::Component,
     entity::Entity,
-    query::With,
+    query::{QueryState, With},
     world::{EntityRef, World},
 };
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{PoisonError, atomic::Ordering::Relaxed};
 
 /// How many entities are spawned at a time, all of one species.
 pub const BLOCK: usize = crate::population::BLOCK;
@@ -142,12 +142,18 @@ pub fn spawn_crowd<'a, C: Components>(
 #[derive(Clone, Copy)]
 pub struct Column<'w, T>(&'w Grid, &'w [[T; BLOCK]]);
 
+type ColumnQuery<T> = QueryState<&'static T, With<Position>>;
+
 impl<'w, T: Component> Column<'w, T> {
     /// If one table has it in order.
     pub fn of(world: &'w World, grid: &'w Grid) -> Option<Self> {
         grid.population.entities.have_one_table(world.archetypes()).then_some(())?;
-        let mut query = world.try_query_filtered::<&T, With<Position>>()?;
-        let values = query.query(world).contiguous_iter_inner().ok()?.next()?;
+        let mut kept = grid.queries.lock().unwrap_or_else(PoisonError::into_inner);
+        let place = match kept.iter().position(|query| query.is::<ColumnQuery<T>>()) {
+            Some(place) => place,
+            None => (kept.len(), kept.push(Box::<ColumnQuery<T>>::new(world.try_query_filtered()?))).0,
+        };
+        let values = kept[place].downcast_mut::<ColumnQuery<T>>()?.query(world).contiguous_iter_inner().ok()?.next()?;
         (values.len() == grid.population.records()).then_some(Self(grid, values.as_chunks().0))
     }
 
@@ -255,7 +261,12 @@ pub fn keep_journal(grid: &mut Grid, is_kept: bool) {
     grid.keep_journal(is_kept);
 }
 
-/// Those that have been kept since this was last asked.
-pub fn take_journal(grid: &Grid) -> Vec<Vital> {
-    grid.journal.as_ref().map(|journal| std::mem::take(&mut *journal.entries())).unwrap_or_default()
+/// Those that have been kept.
+pub fn journal(grid: &Grid) -> Vec<Vital> {
+    grid.journal.as_ref().map(|journal| journal.entries().clone()).unwrap_or_default()
+}
+
+/// Forgets them.
+pub fn clear_journal(grid: &Grid) {
+    grid.journal.iter().for_each(|journal| journal.entries().clear());
 }

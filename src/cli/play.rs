@@ -2,7 +2,7 @@
 
 use super::{Status, args::PlayArgs, print};
 use crate::{
-    AnyModel, Error, Result, Simulation, run,
+    AnyModel, Error, Result, Simulation,
     terminal::game::{self, Session},
     valley::Valley,
 };
@@ -34,7 +34,6 @@ pub(super) fn play(args: &PlayArgs, models: &[AnyModel]) -> Result<Status> {
     let mut session = Session::new(start, game, outputs)?;
     let is_full_screen = !args.classic && stdin().is_terminal() && stdout().is_terminal();
     let played = if is_full_screen { game::play(&mut session) } else { game::play_classic(&mut session, print) };
-    let (game, outcome) = session.finish(played)?;
-    print(&(run::summary(&game, outcome) + if game.was_undone { "Undo was used.\n" } else { "" }))?;
+    print(&(session.finish(played)?.join("\n") + "\n"))?;
     Ok(Status::Done)
 }

@@ -5,7 +5,7 @@ use super::{
     kinds::{FieldValue, Kind},
 };
 use crate::{
-    Actor, Distribution, Fields, Grid, Group, Setup,
+    Actor, Distribution, Grid, Group, Setup,
     engine::{FieldsOf, Loaded, Part, decode, encode, write_cbor},
 };
 use bevy_ecs::{resource::Resource, world::World};
@@ -236,13 +236,13 @@ impl FieldsOf<Dynamic> for Schema {
         fields.chain(self.globals.all.iter().map(|column| format!("global {}: {}", column.name, column.kind))).collect()
     }
 
-    fn spread(&self, world: &World, actor: Actor, (): &()) -> Fields {
+    fn spread(&self, world: &World, actor: Actor, (): &(), values: &mut Vec<Value>) {
         let (grid, row) = (world.resource::<Grid>(), world.resource::<Values>().row(actor));
         let shown = |column: &Column| match column.owners.contains(grid.species(actor)) {
             true => column.kind.shown(row.map_or(&[0; 2], |row| &row[column.word..])),
             false => Value::Null,
         };
-        self.fields.all.iter().map(|column| (column.name.clone(), shown(column))).collect()
+        values.extend(self.fields.all.iter().map(shown));
     }
 
     fn with(&self, (): &(), name: &str, value: Value) -> Result<(), String> {

@@ -22,6 +22,7 @@ pub(crate) struct Metric {
     pub name: &'static str,
     pub about: &'static str,
     pub is_yes_or_no: bool,
+    pub is_running_total: bool,
     pub bounds: [Option<f64>; 2],
     pub(super) gauge: Gauge<f64>,
 }
@@ -72,6 +73,7 @@ pub struct SpeciesBlueprint<M> {
     pub(super) colour: Colour,
     pub(super) looks: Vec<((&'static str, char, Colour), HasLook)>,
     pub(super) remains: Option<char>,
+    pub(super) fields: Option<Vec<&'static str>>,
     pub(super) starts: Option<Count<M>>,
     pub(super) most: Option<Count<M>>,
 }
@@ -142,6 +144,12 @@ impl<M: Resource> SpeciesBlueprint<M> {
         self
     }
 
+    /// The only fields that mean something for it. Tables and the inspector leave the others blank.
+    pub fn fields(&mut self, names: &[&'static str]) -> &mut Self {
+        self.fields = Some(names.into());
+        self
+    }
+
     /// How many a run starts with. Without this, none.
     pub fn starts<N: Into<u64>>(&mut self, count: impl Fn(&M) -> N + Send + Sync + 'static) -> &mut Self {
         self.starts = Some(Box::new(move |params| count(params).into()));
@@ -189,6 +197,7 @@ impl<M: Model> Blueprint<M> {
             colour,
             looks: Vec::new(),
             remains: None,
+            fields: None,
             starts: None,
             most: None,
         })
@@ -263,6 +272,7 @@ impl<M: Model> Blueprint<M> {
             name,
             about,
             is_yes_or_no: N::IS_YES_OR_NO,
+            is_running_total: N::IS_RUNNING_TOTAL,
             bounds: N::BOUNDS,
             gauge: gauge(move |view| measure(view).real()),
         });
@@ -304,7 +314,7 @@ impl<M: Model> Blueprint<M> {
         self.population_params.extend(names);
     }
 
-    /// Adds lines to the summary that closes a run.
+    /// Adds lines to the summary that closes a run, and to the viewer.
     pub fn summary(&mut self, lines: impl Fn(&View<M>) -> String + Send + Sync + 'static) {
         self.summary = Some(gauge(lines));
     }

@@ -8,7 +8,7 @@ use super::{
     fields::RESERVED,
     habits::OwnState,
     layers::AnyLayer,
-    legend::{Colour, Meaning, Tint},
+    legend::{Colour, Meaning, MetricKind, Tint},
     parts::Part,
 };
 use crate::{Error, Result, text};
@@ -37,6 +37,8 @@ pub(crate) struct Definition {
     /// What tells its rules from those of another model of its name, where its program cannot.
     pub revision: Option<String>,
     pub fields: Vec<String>,
+    /// By species, the places of the fields that mean nothing for it.
+    pub(super) idle_fields: Vec<Vec<usize>>,
     pub layers: Vec<Box<dyn AnyLayer>>,
     pub metrics: Vec<Metric>,
     pub endings: Vec<Ending>,
@@ -81,7 +83,15 @@ impl AnyModel {
         if let Some((place, links)) = model.links.iter().enumerate().find(|(place, it)| it.kind.number() != *place) {
             return Err(fault(format!("declares `{}` out of order: make it `LinkKind::new({place})`", links.name)));
         }
-        let params = recipe.params.clone();
+        let (params, fields) = (recipe.params.clone(), recipe.fields.names());
+        let mut named = model.species.iter().flat_map(|species| species.fields.iter().flatten());
+        if let Some(name) = named.find(|name| fields.iter().all(|field| field != *name)) {
+            return Err(fault(format!("names an actor field `{name}` that it does not have")));
+        }
+        let idle_fields = model.species.iter().map(|species| {
+            let is_idle = |&place: &usize| species.fields.as_ref().is_some_and(|own| !own.contains(&&*fields[place]));
+            (0..fields.len()).filter(is_idle).collect()
+        });
         let is_whole = |name: &&str| params.iter().any(|spec| spec.name == *name && spec.default.is_u64());
         let usual_sizes = [["rows", "cols"], ["height", "width"], ["size"; 2], ["side"; 2]];
         let definition = Definition {
@@ -90,7 +100,8 @@ impl AnyModel {
             about: recipe.about,
             params,
             species: model.species.iter().map(|species| species.name).collect(),
-            fields: recipe.fields.names(),
+            idle_fields: idle_fields.collect(),
+            fields,
             legend: Arc::new(legend(&model)),
             links: model.links.iter().map(|links| (links.name, links.is_directed)).collect(),
             looks: model
@@ -248,7 +259,12 @@ fn legend<M: Model>(model: &Blueprint<M>) -> Legend {
         model.phase.map(|axes| axes.map(|name| metrics.iter().position(|metric| metric == name).unwrap_or(usize::MAX)));
     let mut graded = (0..metrics.len()).filter(|&metric| !model.metrics[metric].is_yes_or_no);
     let phase = phase.or_else(|| Some([graded.next()?, graded.next()?]));
-    Legend { marks, tints: tints.collect(), phase, metrics }
+    let kinds = model.metrics.iter().map(|metric| match metric {
+        Metric { is_yes_or_no: true, .. } => MetricKind::YesOrNo,
+        Metric { is_running_total: true, .. } => MetricKind::RunningTotal,
+        _ => MetricKind::Level,
+    });
+    Legend { marks, tints: tints.collect(), phase, metrics, metric_kinds: kinds.collect() }
 }
 
 impl Definition {
@@ -256,9 +272,12 @@ impl Definition {
         self.own_state.check()?;
         const COLUMNS: [&str; 4] = ["tick", "ticks", "seed", "outcome"];
         let metrics = || self.metrics.iter().map(|metric| metric.name);
-        if let Some(name) =
-            metrics().find(|name| COLUMNS.contains(name) || name.starts_with("mean_") || name.starts_with("param_"))
-        {
+        let is_taken = |name: &&str| {
+            COLUMNS.contains(name)
+                || name.strip_prefix("mean_").is_some_and(|rest| metrics().any(|other| other == rest))
+                || name.starts_with("param_")
+        };
+        if let Some(name) = metrics().find(is_taken) {
             return Err(format!("has a metric `{name}`, which would collide with a column of its tables: rename it"));
         }
         let layers = || self.layers.iter().map(|layer| layer.name());

@@ -1,7 +1,7 @@
 //! What the engine asks of a model without knowing its type.
 
 use super::{
-    Blueprint, Fields, LinkBlueprint, Model, SpeciesBlueprint,
+    Blueprint, LinkBlueprint, Model, SpeciesBlueprint,
     access::{Access, AnyAccess},
     cbor::{self, Lazily},
     fields::{DerivedFields, FieldsOf},
@@ -57,7 +57,7 @@ pub(super) trait AnyTyped: Send + Sync {
     fn check_start(&self, layout: &Layout) -> Result<()>;
     fn install(&self, world: &mut World) -> Box<dyn AnyAccess>;
     fn set_params(&self, world: &mut World, layout: &Layout) -> Result<()>;
-    fn fields(&self, world: &World, actor: Actor) -> Fields;
+    fn field_values(&self, world: &World, grid: &Grid, actor: Actor, row: &mut Vec<Value>);
     fn field_signatures(&self) -> Vec<String>;
     fn can_hold(&self, field: &str, value: Value) -> bool;
     /// Those of everyone on the grid.
@@ -130,8 +130,8 @@ impl<M: Model> AnyTyped for Typed<M> {
         self.params(layout).map(|params| world.resource_mut::<M>().clone_from(params))
     }
 
-    fn fields(&self, world: &World, actor: Actor) -> Fields {
-        self.recipe.fields.spread(world, actor, &Self::components(world, world.resource::<Grid>().entity(actor)))
+    fn field_values(&self, world: &World, grid: &Grid, actor: Actor, row: &mut Vec<Value>) {
+        self.recipe.fields.spread(world, actor, &Self::components(world, grid.entity(actor)), row)
     }
 
     fn field_signatures(&self) -> Vec<String> {

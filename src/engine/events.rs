@@ -5,7 +5,7 @@ use crate::{Error, Result};
 use floe_components::Grid;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use std::collections::VecDeque;
+use std::{collections::VecDeque, fmt};
 
 /// A change that is made when a tick has ended, before its metrics are taken.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,6 +38,17 @@ impl Change {
                 Err(Error::Invalid(format!("{count} actors are more than the limit of {}", Grid::MAX_ACTORS)))
             }
             Self::Remove(species) | Self::Add(species, _) => settings.model().species(species).map(drop),
+        }
+    }
+}
+
+impl fmt::Display for Event {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "tick {}: ", self.tick)?;
+        match &self.change {
+            Change::Set(name, value) => write!(f, "{name} = {}", crate::text::bare(value)),
+            Change::Remove(species) => write!(f, "remove every {species}"),
+            Change::Add(species, count) => write!(f, "add {count} × {species}"),
         }
     }
 }

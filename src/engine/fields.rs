@@ -17,6 +17,22 @@ pub(super) const RESERVED: [&str; 9] = ["tick", "id", "species", "row", "col", "
 const POSE: [&str; 3] = ["x", "y", "heading"];
 
 impl AnySimulation {
+    /// The values of an actor's components.
+    pub fn fields(&self, actor: Actor) -> Fields {
+        let mut values = Vec::new();
+        self.model().0.typed.field_values(&self.world, self.grid(), actor, &mut values);
+        self.model().fields().map(String::from).zip(values).collect()
+    }
+
+    /// Fills a row with the same in the order of [`AnyModel::fields`](super::AnyModel::fields), as tables have them:
+    /// null where a field means nothing for the actor's species.
+    pub fn shown_fields(&self, actor: Actor, row: &mut Vec<Value>) {
+        let (model, grid) = (&self.model().0, self.grid());
+        row.clear();
+        model.typed.field_values(&self.world, grid, actor, row);
+        model.idle_fields[grid.species(actor).number()].iter().for_each(|&place| row[place] = Value::Null);
+    }
+
     /// The names of [`AnySimulation::pose`].
     pub fn pose_names(&self) -> impl Iterator<Item = &'static str> {
         self.model().pose_names().filter(|_| self.grid().shape().is_continuous())
@@ -48,7 +64,8 @@ pub(crate) trait FieldsOf<M: Model>: Send + Sync {
         self.names()
     }
 
-    fn spread(&self, world: &World, actor: Actor, components: &M::Components) -> Fields;
+    /// Adds a value for each name.
+    fn spread(&self, world: &World, actor: Actor, components: &M::Components, row: &mut Vec<Value>);
 
     /// The components with one field changed.
     fn with(&self, components: &M::Components, name: &str, value: Value) -> Result<M::Components, String>;
@@ -85,24 +102,23 @@ impl<C: Components, M: Model<Components = C>> FieldsOf<M> for DerivedFields {
         names.collect()
     }
 
-    fn spread(&self, _: &World, _: Actor, components: &C) -> Fields {
-        let mut fields = Fields::new();
-        let Ok(Value::Array(values)) = serde_json::to_value(components) else { return fields };
-        for (place, (names, mut value)) in self.0.iter().zip(values).enumerate() {
-            let field = |name: &str, part, value: Value| {
-                let spelt = value.is_null().then(|| not_finite(components, place, part)).flatten();
-                (name.into(), spelt.unwrap_or(value))
+    fn spread(&self, _: &World, _: Actor, components: &C, row: &mut Vec<Value>) {
+        let mut values = serde_json::to_value(components).unwrap_or_default();
+        for (place, names) in self.0.iter().enumerate() {
+            let mut whole = values.get_mut(place).map(Value::take).unwrap_or_default();
+            let spelt = |value: Value, part| match value {
+                Value::Null => not_finite(components, place, part).unwrap_or_default(),
+                other => other,
             };
             match names {
-                ComponentNames::Whole(name) => fields.extend([field(name, None, value)]),
-                ComponentNames::Parts(names) => fields.extend(
+                ComponentNames::Whole(_) => row.push(spelt(whole, None)),
+                ComponentNames::Parts(names) => row.extend(
                     names
                         .iter()
-                        .map(|&name| field(name, Some(name), value.get_mut(name).map(Value::take).unwrap_or_default())),
+                        .map(|&name| spelt(whole.get_mut(name).map(Value::take).unwrap_or_default(), Some(name))),
                 ),
             }
         }
-        fields
     }
 
     fn with(&self, components: &C, name: &str, value: Value) -> Result<C, String> {

@@ -125,10 +125,13 @@ impl AnySimulation {
             return model.histograms.iter().map(|(name, gauge)| gauge(&self.world, grid).histogram(name)).collect();
         }
         let sample = grid.actors(Group::ALL).step_by(grid.count(Group::ALL).div_ceil(MOST_NODES).max(1) as usize);
-        let all = Vec::from_iter(sample.map(|actor| self.fields(actor)));
-        let numbers =
-            |name: &String| all.iter().filter_map(|fields| fields.get(name)?.as_f64()).collect::<Distribution>();
-        let fields = model.fields.iter().map(|name| numbers(name).histogram(name));
+        let (mut row, mut columns) = (Vec::new(), vec![Vec::new(); model.fields.len()]);
+        for actor in sample {
+            self.shown_fields(actor, &mut row);
+            columns.iter_mut().zip(&row).for_each(|(column, value)| column.extend(value.as_f64()));
+        }
+        let fields = columns.into_iter().zip(&model.fields);
+        let fields = fields.map(|(column, name)| Distribution::from_iter(column).histogram(name));
         fields.filter(|histogram| histogram.counts != [0]).collect()
     }
 }

@@ -1,6 +1,6 @@
 //! A picture of a world at one tick, copied out so that it can be drawn while the run goes on.
 
-use super::{AnySimulation, Figure, Legend, Mark, legend::Meaning};
+use super::{AnySimulation, Figure, Flash, Legend, Mark, legend::Meaning};
 use floe_components::{Actor, Shape, Species};
 use std::{fmt, sync::Arc};
 
@@ -20,6 +20,8 @@ pub struct Frame {
     /// For each cell, 0 or its tint's place × [`Legend::SHADES`] + its shade. Empty if the legend has no tint.
     pub(crate) shades: Vec<u8>,
     pub(crate) figure: Figure,
+    /// None unless the tick's journal was kept.
+    pub(crate) flashes: Vec<Flash>,
 }
 
 impl Frame {
@@ -36,6 +38,22 @@ impl Frame {
             0
         };
         most.max(self.shape.area()).ilog10() as usize + 1
+    }
+
+    /// Those that have cells to show on.
+    pub(crate) fn flashes_on_cells(&self) -> &[Flash] {
+        if self.shape.is_spaceless() || self.shape.is_continuous() { &[] } else { &self.flashes }
+    }
+
+    /// Whether its cells are the world's own, and not just the room that it is drawn in.
+    pub(crate) fn has_cells(&self) -> bool {
+        let is_laid_out = self.shape.is_continuous() && self.figure.dots.iter().any(|dot| dot.heading().is_none());
+        !self.shape.is_spaceless() && !is_laid_out
+    }
+
+    /// White for a birth, and for a death the colour of the dead.
+    pub(crate) fn colour_of(&self, flash: Flash) -> u8 {
+        if flash.fate == super::Fate::Born { 231 } else { self.legend.own_mark(flash.species).colour.ansi() }
     }
 
     pub(crate) fn mark(&self, index: usize) -> &Mark {
@@ -121,6 +139,7 @@ impl AnySimulation {
             marks,
             shades,
             figure,
+            flashes: self.flashes(),
         }
     }
 }

@@ -79,6 +79,16 @@ pub(crate) struct Tint {
     pub colour: Colour,
 }
 
+/// How a metric is best shown. The more telling come first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum MetricKind {
+    #[default]
+    Level,
+    RunningTotal,
+    YesOrNo,
+}
+
 /// What the bytes of a [`Frame`](super::Frame) stand for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Legend {
@@ -86,6 +96,9 @@ pub(crate) struct Legend {
     pub marks: Vec<Mark>,
     pub tints: Vec<Tint>,
     pub metrics: Vec<String>,
+    /// A recording of version 1 has none.
+    #[serde(default)]
+    pub metric_kinds: Vec<MetricKind>,
     /// The metrics across and up the phase plot, if there is one.
     pub phase: Option<[usize; 2]>,
 }
@@ -124,6 +137,15 @@ impl Legend {
             .filter(|&(likeness, _)| likeness >= 3)
             .max_by_key(|&(likeness, _)| likeness)
             .map_or(Colour::Yellow, |(_, colour)| colour)
+    }
+
+    pub fn kind_of_metric(&self, metric: usize) -> MetricKind {
+        self.metric_kinds.get(metric).copied().unwrap_or_default()
+    }
+
+    /// That of the living of a species, apart from their looks.
+    pub fn own_mark(&self, species: u8) -> &Mark {
+        &self.marks[usize::from(self.mark_of(Meaning::Actor(species)).unwrap_or_default())]
     }
 
     pub fn mark_of(&self, meaning: Meaning) -> Option<u8> {

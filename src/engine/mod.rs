@@ -12,6 +12,7 @@ mod erased;
 mod events;
 mod fields;
 mod figure;
+mod flash;
 mod frame;
 mod habits;
 mod layers;
@@ -41,7 +42,7 @@ pub use outcome::{Limits, Outcome};
 pub use settings::Settings;
 pub use simulation::AnySimulation;
 pub use typed::{Simulation, install};
-pub use view::{Measure, Share, View};
+pub use view::{Measure, RunningTotal, Share, View};
 pub(crate) use {
     access::{Given, Newcomer},
     cbor::{decode, encode, write as write_cbor},
@@ -50,10 +51,11 @@ pub(crate) use {
     erased::Recipe,
     fields::FieldsOf,
     figure::{Dot, Figure},
+    flash::{Fate, Flash},
     habits::panic_message,
     layers::Home,
     layout::Layout,
-    legend::{Legend, Mark, Meaning},
+    legend::{Legend, Mark, Meaning, MetricKind},
     parts::{Loaded, Part},
     settings::expected,
 };

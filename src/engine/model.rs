@@ -26,7 +26,9 @@ pub trait Model: Params {
     fn declare(model: &mut Blueprint<Self>);
 
     /// Its grid at these parameters.
-    fn shape(&self) -> Shape;
+    fn shape(&self) -> Shape {
+        Shape::SPACELESS
+    }
 
     /// The first of the set-up in a model with layers or resources, once each has its start and before a scenario's
     /// landscapes replace any: for a landscape that cannot be made a cell at a time.

@@ -1,7 +1,7 @@
 //! A run of any model.
 
 use super::{
-    AnyModel, Change, Event, Fields, Input, Limits, Outcome, Settings,
+    AnyModel, Change, Event, Input, Limits, Outcome, Settings,
     access::{AnyAccess, Given},
     figure::LastEmbedding,
     habits::{self, OwnState},
@@ -17,7 +17,7 @@ use bevy_ecs::{
     system::{IntoSystem, ScheduleSystem},
     world::World,
 };
-use floe_components::{Actor, Grid, host};
+use floe_components::{Grid, host};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::{collections::VecDeque, fmt};
@@ -49,6 +49,8 @@ pub struct AnySimulation {
     pub(super) largest: (u32, u64, u64),
     /// Whether a user has gone back to try again. It is kept in snapshots, and out of the digest.
     pub(crate) was_undone: bool,
+    /// Whether the grid notes each tick's births and deaths.
+    pub(super) keeps_journal: bool,
     /// What the last tick left, until something else changes the world.
     latest: Option<Reading>,
     latest_metrics: Vec<f64>,
@@ -66,6 +68,22 @@ pub(super) struct Means {
     pub after: u64,
     pub ticks: u64,
     pub sums: Vec<f64>,
+    /// By metric, the ticks that were run before the model had it, up to the last that has any.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missed: Vec<u64>,
+}
+
+impl Means {
+    /// These, which are of the metrics `old`, for the metrics `new`.
+    pub fn for_metrics(&self, old: &[String], new: &[String]) -> Self {
+        let kept = |name: &String| {
+            let place = old.iter().position(|own| own == name)?;
+            Some((*self.sums.get(place)?, self.missed.get(place).map_or(0, |&missed| missed.min(self.ticks))))
+        };
+        let (sums, mut missed): (_, Vec<_>) = new.iter().map(|name| kept(name).unwrap_or((0.0, self.ticks))).unzip();
+        missed.truncate(missed.iter().rposition(|&ticks| ticks > 0).map_or(0, |last| last + 1));
+        Self { sums, missed, ..*self }
+    }
 }
 
 impl AnySimulation {
@@ -100,6 +118,7 @@ impl AnySimulation {
             means,
             events,
             was_undone: false,
+            keeps_journal: false,
             keeps_going: false,
             held_until: 0,
             largest: (0, 0, 0),
@@ -149,6 +168,7 @@ impl AnySimulation {
     /// Forgets all of an earlier run that a system could tell by.
     #[inline]
     pub(super) fn renew(&mut self, with_entities: bool) {
+        self.keep_journal(false);
         if std::mem::take(&mut self.has_run) && self.model().0.own_state != OwnState::None {
             self.runner.renew(&mut self.world, self.settings.model().0.typed.schedule());
         }
@@ -187,6 +207,9 @@ impl AnySimulation {
     #[inline]
     fn tick_once(&mut self) {
         (self.has_run, self.latest) = (true, None);
+        if self.keeps_journal {
+            host::clear_journal(self.grid());
+        }
         self.runner.run(&mut self.world);
         self.world.clear_trackers();
         let mut grid = self.shortcut.grid(&self.world);
@@ -326,6 +349,7 @@ impl AnySimulation {
     pub fn burn_in(&mut self, ticks: u64) {
         (self.means.after, self.means.ticks) = (self.tick().saturating_add(ticks), 0);
         self.means.sums.clear();
+        self.means.missed.clear();
         self.means.sums.resize(self.latest_metrics.len(), 0.0);
     }
 
@@ -380,8 +404,9 @@ impl AnySimulation {
     /// The mean of each metric over the states after each tick, or its value now if no tick has been counted. A run that
     /// has ended counts as holding its final values up to its tick limit.
     pub fn means(&self) -> impl Iterator<Item = f64> {
-        let (ticks, held) = (self.means.ticks as f64, self.held_ticks() as f64);
-        self.metrics().zip(&self.means.sums).map(move |(now, sum)| match (ticks > 0.0, held > 0.0) {
+        let (Means { ticks, sums, missed, .. }, held) = (&self.means, self.held_ticks() as f64);
+        let counted = missed.iter().chain(std::iter::repeat(&0)).map(move |missed| (ticks - missed) as f64);
+        self.metrics().zip(sums).zip(counted).map(move |((now, sum), ticks)| match (ticks > 0.0, held > 0.0) {
             (false, _) => now,
             (true, false) => sum / ticks,
             (true, true) => (sum + held * now) / (ticks + held),
@@ -416,11 +441,6 @@ impl AnySimulation {
     /// One of [`AnySimulation::means`], by the metric's name.
     pub fn mean(&self, name: &str) -> Result<f64> {
         Ok(self.means().nth(text::find("metric", name, self.model().metrics())?).unwrap_or_default())
-    }
-
-    /// The values of an actor's components.
-    pub fn fields(&self, actor: Actor) -> Fields {
-        self.model().0.typed.fields(&self.world, actor)
     }
 
     /// The values of a layer in reading order, as files have them.

@@ -144,6 +144,7 @@ impl AnySimulation {
         );
 
         // Nothing can be refused from here on.
+        self.keep_journal(false);
         self.adopt(&settings, &layout)?;
         self.restore_bevy_state(&contents.bevy, of_entities, |simulation| {
             simulation.edit(|access, world| access.restore(world, grid, actors));
@@ -154,13 +155,8 @@ impl AnySimulation {
             (grid.tick, events, contents.keep_going, contents.was_undone);
         self.held_until = contents.held_until;
         self.burn_in(0);
-        // A model that has gained or lost a metric starts its means afresh.
-        let means = &contents.means;
-        if contents.metrics == model.0.legend.metrics
-            && means.sums.len() == contents.metrics.len()
-            && means.ticks <= grid.tick
-        {
-            self.means = means.clone();
+        if contents.means.ticks <= grid.tick {
+            self.means = contents.means.for_metrics(&contents.metrics, &model.0.legend.metrics);
         }
         self.plan([])
     }

@@ -88,10 +88,13 @@ impl<M> Deref for View<'_, M> {
     }
 }
 
-/// What a metric can return: a number, a [`Share`], or a `bool` as 0 or 1.
+/// What a metric can return: a number, a [`Share`], a [`RunningTotal`], or a `bool` as 0 or 1.
 pub trait Measure {
     /// Whether its mean over runs is a share of them.
     const IS_YES_OR_NO: bool = false;
+
+    /// Whether it adds up what has happened so far.
+    const IS_RUNNING_TOTAL: bool = false;
 
     /// The least and the most that it can be, where that is known. No interval reaches past them.
     const BOUNDS: [Option<f64>; 2] = [None, None];
@@ -126,6 +129,20 @@ impl Measure for Share {
     #[inline]
     fn real(self) -> f64 {
         self.0
+    }
+}
+
+/// A metric's value that adds up what has happened so far. The viewer charts how fast it grows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RunningTotal<N>(pub N);
+
+impl<N: Measure> Measure for RunningTotal<N> {
+    const IS_RUNNING_TOTAL: bool = true;
+    const BOUNDS: [Option<f64>; 2] = N::BOUNDS;
+
+    #[inline]
+    fn real(self) -> f64 {
+        self.0.real()
     }
 }
 

@@ -2,8 +2,8 @@
 
 use super::{Fault, Kind, changes, read_record, write_record};
 use crate::{
-    AnySimulation, Error, Frame, Outcome, Result, Shape,
-    engine::{Dot, Figure, Histogram, Legend},
+    AnySimulation, Error, Event, Frame, Outcome, Result, Shape,
+    engine::{Dot, Figure, Flash, Histogram, Legend},
     outputs::Observer,
     trace::Trace,
 };
@@ -26,6 +26,8 @@ struct Header {
     model: String,
     params: crate::Fields,
     legend: Legend,
+    #[serde(default)]
+    events: Vec<Event>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -40,6 +42,8 @@ enum Record {
     DotMarks(ByteBuf),
     Links(Vec<[u32; 2]>),
     Histograms(Vec<Histogram>),
+    /// Those of the next frame alone, in postcard's format.
+    Flashes(ByteBuf),
     /// The outcome.
     End(String),
 }
@@ -52,12 +56,13 @@ pub(crate) struct Recorder {
 }
 
 impl Recorder {
-    pub fn new(file: File, simulation: &AnySimulation) -> io::Result<Self> {
+    pub fn new(file: File, simulation: &AnySimulation, events: Vec<Event>) -> io::Result<Self> {
         let (mut output, model) = (BufWriter::with_capacity(1 << 16, file), simulation.model());
         let header = Header {
             model: model.name().into(),
             params: simulation.settings().fields(),
             legend: (*model.0.legend).clone(),
+            events,
         };
         Kind::Recording.write_start(&mut output)?;
         write_record(&mut output, &header)?;
@@ -87,6 +92,10 @@ impl Observer for Recorder {
             (now.marks != before.marks).then(|| Record::DotMarks(now.marks.clone().into())),
             (now.links != before.links).then(|| Record::Links(now.links.clone())),
             (now.histograms != before.histograms).then(|| Record::Histograms(now.histograms.clone())),
+            postcard::to_extend(&frame.flashes, Vec::new())
+                .ok()
+                .filter(|_| !frame.flashes.is_empty())
+                .map(|bytes| Record::Flashes(bytes.into())),
         ];
         parts.iter().flatten().try_for_each(|part| write_record(&mut self.output, part))?;
         let afresh = [&frame.marks, &frame.shades].map(|cells| changes::between(std::iter::repeat(0), cells));
@@ -132,7 +141,12 @@ pub struct Recording {
     keys: Vec<(u64, u64)>,
     /// How many frames have been passed.
     passed: u64,
+    /// Those of the frame that is being read.
+    flashes: Vec<Flash>,
     pub(crate) model: String,
+    pub(crate) events: Arc<[Event]>,
+    /// That of the last frame.
+    pub(crate) last_tick: u64,
     pub(crate) frame: Frame,
     pub(crate) frames: u64,
     /// The metrics by frame number.
@@ -183,22 +197,24 @@ impl Recording {
     fn scan(path: &Path) -> Result<Self, Fault> {
         let mut input = BufReader::with_capacity(1 << 16, File::open(path)?);
         Kind::Recording.read_start(&mut input)?;
-        let Header { model, legend, .. } = read_record(&mut input)?;
+        let Header { model, legend, events, .. } = read_record(&mut input)?;
         if !legend.is_sound() {
             return Err(impossible());
         }
         let (legend, shape) = (Arc::new(legend), Shape::new(0, 0));
-        let (metrics, counts, marks, shades, figure) = Default::default();
-        let frame = Frame { legend, shape, seed: 0, tick: 0, metrics, counts, marks, shades, figure };
-        let (path, keys, trace) = (path.into(), vec![], Trace::default());
-        let mut this = Self { path, input, keys, passed: 0, model, frame, frames: 0, trace, outcome: None };
+        let (metrics, counts, marks, shades, figure, flashes) = Default::default();
+        let frame = Frame { legend, shape, seed: 0, tick: 0, metrics, counts, marks, shades, figure, flashes };
+        let ((keys, passed, flashes, last_tick, frames, trace, outcome), path, events) =
+            (Default::default(), path.into(), events.into());
+        let mut this =
+            Self { path, input, keys, passed, flashes, model, events, last_tick, frame, frames, trace, outcome };
         while this.outcome.is_none() {
             let place = this.input.stream_position()?;
             match read_record(&mut this.input).and_then(|record| this.take(record)) {
                 Ok(Taken::Key) => this.keys.push((this.frames, place)),
                 Ok(Taken::Frame) => {
                     this.trace.note(this.frames, this.frame.tick, this.frame.metrics.iter().copied());
-                    this.frames += 1;
+                    (this.frames, this.last_tick) = (this.frames + 1, this.frame.tick);
                 }
                 Ok(Taken::Part) => {}
                 Ok(Taken::End(outcome)) => this.outcome = Some(outcome),
@@ -250,11 +266,12 @@ impl Recording {
                 }
                 (frame.seed, frame.shape, frame.marks) = (seed, shape, vec![0; shape.area() as usize]);
                 frame.shades = vec![0; if legend.tints.is_empty() { 0 } else { frame.marks.len() }];
-                frame.figure = Figure::default();
+                (frame.figure, self.flashes) = Default::default();
                 Ok(Taken::Key)
             }
             Record::Frame(_, metrics, counts, ..)
                 if frame.marks.is_empty()
+                    || self.flashes.iter().any(|flash| flash.cell >= frame.shape.area())
                     || !frame.figure.is_sound(frame.shape, legend.marks.len())
                     || (metrics.len(), counts.len()) != (legend.metrics.len(), legend.marks.len()) =>
             {
@@ -262,6 +279,7 @@ impl Recording {
             }
             Record::Frame(tick, metrics, counts, is_afresh, marks, shades) => {
                 (frame.tick, frame.metrics, frame.counts) = (tick, metrics, counts);
+                frame.flashes = std::mem::take(&mut self.flashes);
                 if is_afresh {
                     frame.marks.fill(0);
                     frame.shades.fill(0);
@@ -275,6 +293,10 @@ impl Recording {
             Record::DotMarks(marks) => Ok((frame.figure.marks = marks.into_vec(), Taken::Part).1),
             Record::Links(links) => Ok((frame.figure.links = links, Taken::Part).1),
             Record::Histograms(all) => Ok((frame.figure.histograms = all, Taken::Part).1),
+            Record::Flashes(bytes) => {
+                self.flashes = postcard::from_bytes(&bytes).map_err(|_| impossible())?;
+                Ok(Taken::Part)
+            }
             Record::End(outcome) => Ok(Taken::End(outcome)),
         }
     }

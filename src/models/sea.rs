@@ -22,23 +22,33 @@ impl Model for Sea {
     type Components = Swimmer;
 
     fn declare(model: &mut Blueprint<Self>) {
-        model.species(FISH, "fish", 'F').starts(|sea| sea.scaled(sea.fish)).at_most(|sea| sea.scaled(sea.max_fish));
+        model
+            .species(FISH, "fish", 'F')
+            .fields(&["health"])
+            .starts(|sea| sea.scaled(sea.fish))
+            .at_most(|sea| sea.scaled(sea.max_fish));
         model
             .species(PENGUIN, "penguin", 'P')
+            .fields(&["health"])
+            .look("starved penguin", 'p', Colour::Grey, is_starved)
             .starts(|sea| sea.scaled(sea.penguins))
             .at_most(|sea| sea.scaled(sea.max_penguins));
-        model.species(WHALE, "whale", 'K').starts(|sea| sea.scaled(sea.whales));
+        model.species(WHALE, "whale", 'K').fields(&["kills"]).starts(|sea| sea.scaled(sea.whales));
         model.population_params(&["fish", "penguins", "whales"]);
         model.resource::<SpawnBalance>();
         model.phases((move_fish, move_penguins, move_whales, spawn_fish));
         model.metric("penguins", "Penguins alive.", |sea| sea.count(PENGUIN));
         model.metric("fish", "Fish alive.", |sea| sea.count(FISH));
-        model.metric("kills", "Penguins eaten so far.", |sea| sea.eaten(PENGUIN));
-        model.metric("fish_eaten", "Fish eaten so far.", |sea| sea.eaten(FISH));
+        model.metric("kills", "Penguins eaten so far.", |sea| RunningTotal(sea.eaten(PENGUIN)));
+        model.metric("fish_eaten", "Fish eaten so far.", |sea| RunningTotal(sea.eaten(FISH)));
         model.metric("survived", "1 while a penguin lives.", |sea| sea.count(PENGUIN) > 0);
         model.metric("crowded", "1 when the penguins are at 90% of their maximum or more.", |sea| {
             10 * sea.count(PENGUIN) >= 9 * sea.most(PENGUIN)
         });
+        model.metric("starved", "Penguins with no health, which cannot move.", |sea| {
+            sea.count_where(PENGUIN, is_starved)
+        });
+        model.histogram("health (penguins)", |sea| sea.distribution(PENGUIN, |health: &Health| health.get()));
         model.phase_plot("fish", "penguins");
         model.ending("extinct", |sea| sea.count(PENGUIN) == 0);
         model.question("fish_spawn_rate=5..25", &["survived>=0.95", "mean_crowded<=0.5"]);
@@ -52,6 +62,10 @@ impl Model for Sea {
     fn newborn(&self, species: Species, dice: &mut Dice) -> Swimmer {
         newborn(species, dice)
     }
+}
+
+fn is_starved(health: &Health) -> bool {
+    health.get() == 0
 }
 
 /// Each whale's tally, or those of the best hunters.

@@ -47,10 +47,10 @@ impl Lives {
         Self(grid.actors(Group::ALL).map(|actor| (grid.id(actor).number(), (None, born))).collect())
     }
 
-    /// Takes note of a tick, and returns the lives that ended in it, by id.
+    /// Takes note of a tick, which must be done once for each, and returns the lives that ended in it, by id.
     pub fn ended(&mut self, simulation: &AnySimulation) -> Vec<Life> {
         let (tick, mut ended) = (Some(simulation.tick()), Vec::new());
-        for Vital { id, cause, by, .. } in host::take_journal(simulation.grid()) {
+        for Vital { id, cause, by, .. } in host::journal(simulation.grid()) {
             let (species, id, by) = (id.species(), id.number(), by.map(|by| by.number()));
             if cause.is_none() {
                 self.0.insert(id, (by, tick));

@@ -67,6 +67,8 @@ pub(crate) struct Outputs {
     streams: Vec<Stream>,
     locks: Vec<(Lock, Output)>,
     save_every: Option<NonZeroU64>,
+    has_lives: bool,
+    has_frames: bool,
 }
 
 struct Stream {
@@ -179,11 +181,18 @@ impl Outputs {
             let skips_first = earlier.is_some();
             let recorder = match earlier {
                 Some((frames, _, last)) => Recorder::continuing(file, frames, last),
-                None => Recorder::new(file, simulation).map_err(Error::writing(&path))?,
+                None => Recorder::new(file, simulation, start.all_events()).map_err(Error::writing(&path))?,
             };
             streams.push(Stream { skips_first, ..Stream::new(recorder, &path, always) });
         }
-        Ok(Self { streams, locks, save_every: files.save_every })
+        let (has_lives, has_frames) = (files.lives.is_some(), files.record.is_some());
+        Ok(Self { streams, locks, save_every: files.save_every, has_lives, has_frames })
+    }
+
+    /// Whether it writes births and deaths.
+    #[inline]
+    pub fn needs_journal(&self, simulation: &AnySimulation) -> bool {
+        self.has_lives || self.has_frames && simulation.can_flash()
     }
 
     /// Notes the starting state, or the state after a tick.

@@ -108,7 +108,7 @@ pub(crate) fn write_actors(
     simulation: &AnySimulation,
     first: &[String],
 ) -> io::Result<()> {
-    let (grid, model) = (simulation.grid(), simulation.model());
+    let (grid, model, mut fields) = (simulation.grid(), simulation.model(), Vec::new());
     for actor in grid.actors(Group::ALL) {
         first.iter().try_for_each(|field| table.field(field))?;
         table.whole(grid.tick())?;
@@ -121,7 +121,8 @@ pub(crate) fn write_actors(
         if grid.shape().is_continuous() {
             simulation.pose(actor).try_for_each(|(_, number)| table.number(number))?;
         }
-        simulation.fields(actor).values().try_for_each(|value| table.value(value))?;
+        simulation.shown_fields(actor, &mut fields);
+        fields.iter().try_for_each(|value| table.value(value))?;
         table.end_row()?;
     }
     Ok(())

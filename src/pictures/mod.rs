@@ -7,6 +7,7 @@ mod intervals;
 pub(crate) mod paint;
 mod player;
 mod plot;
+mod poster;
 
 pub(crate) use chart::{Chart, Line, Point};
 pub(crate) use heat_map::HeatMap;

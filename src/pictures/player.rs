@@ -62,6 +62,7 @@ fn parts(frame: &Frame) -> Value {
     let mark =
         |(top, left)| if side == 1 { frame.marks[index(top, left)] } else { paint::patch(frame, top, left, side).mark };
     let shades = corners().filter_map(|(top, left)| letter(*frame.shades.get(index(top, left))?));
+    let flashes = frame.flashes_on_cells().iter().filter(|_| side == 1);
     // The page counts in 4,000ths of the longer side, which are finer than a screen.
     let scale = 4000.0 / f64::from(shape.rows().max(shape.cols()));
     let dots = figure.dots.iter().flat_map(|dot| {
@@ -79,6 +80,7 @@ fn parts(frame: &Frame) -> Value {
         "counts": frame.counts,
         "marks": String::from_iter(corners().map(mark).filter_map(letter)),
         "shades": String::from_iter(shades),
+        "flashes": Vec::from_iter(flashes.map(|&flash| (flash.cell, css(frame.colour_of(flash))))),
         "dots": Vec::from_iter(dots),
         "dot_marks": String::from_iter(figure.marks.iter().copied().filter_map(letter)),
         "links": figure.links.as_flattened(),

@@ -2,7 +2,8 @@
 
 use super::{document::Node, drawing::at, keys::Range, landscape::Landscape, map::Map};
 use crate::{
-    ActorId, AnyModel, AnySimulation, Fields, Frame, Limits, LinkKind, Outcome, Result, engine::Meaning, text,
+    ActorId, AnyModel, AnySimulation, Cell, Fields, Frame, Group, Limits, LinkKind, Outcome, Result, engine::Meaning,
+    text,
 };
 use serde_json::Value;
 use std::fmt;
@@ -198,6 +199,16 @@ fn listed(mut lines: impl Iterator<Item = String>) -> String {
     first.join("\n") + &more.unwrap_or_default()
 }
 
+/// The one cell that an actor is expected on, so that no others need be searched.
+fn wanted_cell(fields: &[(String, Wanted)]) -> Option<Cell> {
+    let exactly = |key: &str| match fields.iter().find(|(own, _)| own == key)? {
+        (_, Wanted::Exactly(value)) => Some(value.clone()),
+        _ => None,
+    };
+    let at = exactly("at").or_else(|| Some([exactly("row")?, exactly("col")?].into()))?;
+    serde_json::from_value::<(i16, i16)>(at).ok().map(|(row, col)| Cell::new(row.into(), col.into()))
+}
+
 fn actors_miss(
     simulation: &AnySimulation,
     cast: &[ActorId],
@@ -207,14 +218,14 @@ fn actors_miss(
 ) -> Option<String> {
     let grid = simulation.grid();
     let wants_the_dead = fields.iter().any(|(key, wanted)| key == "alive" && wanted.admits(&false.into()));
-    let gone = cast.iter().copied().filter(|&id| wants_the_dead && grid.find(id).is_none());
-    let candidates = match named {
+    let gone = || cast.iter().copied().filter(|&id| wants_the_dead && grid.find(id).is_none());
+    let candidates = || match named {
         Some((_, place)) => vec![cast[*place]],
-        None => grid.everyone().map(|actor| grid.id(actor)).chain(gone).collect(),
+        None => grid.everyone().map(|actor| grid.id(actor)).chain(gone()).collect(),
     };
     let describe = |&id: &ActorId| {
         let actor = grid.find(id);
-        let cell = actor.map_or(crate::Cell::NOWHERE, |actor| grid.cell(actor));
+        let cell = actor.map_or(Cell::NOWHERE, |actor| grid.cell(actor));
         let mut all = Fields::from_iter([
             (
                 "species".into(),
@@ -236,14 +247,22 @@ fn actors_miss(
         all
     };
     let fits = |all: &Fields, (key, wanted): &(String, Wanted)| all.get(key).is_some_and(|found| wanted.admits(found));
-    let found = candidates.iter().map(describe).filter(|all| fields.iter().all(|field| fits(all, field))).count();
+    let possible = match wanted_cell(fields).filter(|&cell| named.is_none() && grid.shape().contains(cell)) {
+        Some(cell) => {
+            let fallen = simulation.model().all_species().flat_map(|species| grid.remains(species));
+            let here = grid.on(cell, Group::ALL).chain(fallen.filter(|&actor| grid.cell(actor) == cell));
+            here.map(|actor| grid.id(actor)).collect()
+        }
+        None => candidates(),
+    };
+    let found = possible.iter().map(describe).filter(|all| fields.iter().all(|field| fits(all, field))).count();
     if count.map_or(found > 0, |count| count.admits(&found.into())) {
         return None;
     }
     let wanted: Vec<_> = fields.iter().map(|(key, wanted)| format!("{key} {wanted}")).collect();
-    let kin = candidates
-        .iter()
-        .map(describe)
+    let kin = candidates()
+        .into_iter()
+        .map(|id| describe(&id))
         .filter(|all| named.is_some() || fields.iter().all(|field| field.0 != "species" || fits(all, field)));
     let lines = listed(kin.map(|all| {
         let values: Vec<_> =

@@ -20,6 +20,18 @@ impl Event {
         }
         json!(keys)
     }
+
+    /// The other way.
+    #[cfg(feature = "experiments")]
+    pub(crate) fn of_written(keys: &Value) -> Option<Self> {
+        let (add, name) = (&keys["add"], |species: &Value| species.as_str().map(String::from));
+        let change = match keys["set"].as_object().and_then(|set| set.iter().next()) {
+            Some((name, value)) => Change::Set(name.clone(), value.clone()),
+            None if add.is_object() => Change::Add(name(&add["species"])?, add["count"].as_u64()? as u32),
+            None => Change::Remove(name(&keys["remove"])?),
+        };
+        Some(Self { tick: keys["tick"].as_u64()?, change })
+    }
 }
 
 impl Start {

@@ -70,6 +70,11 @@ impl Pacer {
         Self { interval, due: Instant::now() + interval }
     }
 
+    /// Whether there is time to spare in a tick of a small world.
+    pub fn is_slow(&self) -> bool {
+        self.interval >= Duration::from_millis(1)
+    }
+
     /// How long there is to wait, or `None` if a tick is due, in which case it is taken to be run now.
     #[inline]
     pub fn wait(&mut self) -> Option<Duration> {

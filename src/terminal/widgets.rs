@@ -41,3 +41,15 @@ pub(super) fn key_table<'a>(keys: &[(&'a str, &'a str)]) -> Vec<Line<'a>> {
 pub(super) fn scrolled(centre: u32, room: u32, length: u32) -> u32 {
     centre.saturating_sub(room / 2).min(length.saturating_sub(room))
 }
+
+/// Entries side by side with a space between, in as few lines of this width as hold them.
+pub(super) fn flowed<'a>(entries: impl Iterator<Item = Vec<Span<'a>>>, width: u16) -> Vec<Line<'a>> {
+    let mut lines = Vec::<Line>::new();
+    for entry in entries.map(Line::from) {
+        match lines.last_mut().filter(|line| line.width() + entry.width() < usize::from(width)) {
+            Some(line) => line.extend([Span::from(" ")].into_iter().chain(entry)),
+            None => lines.push(entry),
+        }
+    }
+    lines
+}

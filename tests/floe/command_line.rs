@@ -63,7 +63,7 @@ fn tables_agree_with_the_result() {
     let result = floe_in(folder.path(), "run sea --seed 2 --ticks 25 --series s.csv --actors a.csv --json").json();
     let read = |name| fs::read_to_string(folder.path().join(name)).unwrap();
     let (series, actors) = (read("s.csv"), read("a.csv"));
-    assert!(series.starts_with("tick,penguins,fish,kills,fish_eaten,survived,crowded\n0,20,35,0,0,1,0\n"));
+    assert!(series.starts_with("tick,penguins,fish,kills,fish_eaten,survived,crowded,starved\n0,20,35,0,0,1,0,0\n"));
     let penguins: Vec<f64> =
         series.lines().skip(2).map(|row| row.split(',').nth(1).unwrap().parse().unwrap()).collect();
     assert_eq!(result["mean"]["penguins"].as_f64(), Some(penguins.iter().sum::<f64>() / 25.0));
@@ -133,7 +133,7 @@ fn piped_watching_prints_a_frame_a_tick() {
     let frames =
         floe("watch sea --ticks 1 --seed 1 --set rows=1 --set cols=2 --set fish=0 --set whales=0 --set penguins=2")
             .ok();
-    let metrics = "penguins 2  fish 0  kills 0  fish_eaten 0  survived 1  crowded 0";
+    let metrics = "penguins 2  fish 0  kills 0  fish_eaten 0  survived 1  crowded 0  starved 0";
     assert!(
         frames.starts_with(&format!("tick 0  {metrics}\nP P\n\ntick 1  {metrics}\nP P\n\nsea: tick_limit")),
         "{frames}"

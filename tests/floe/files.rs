@@ -39,7 +39,14 @@ proptest! {
 #[test]
 fn files_of_the_first_format_open_whole() {
     let kept = |name: &str| std::fs::read_to_string(format!("tests/fixtures/{name}")).unwrap();
-    assert_eq!(floe("watch tests/fixtures/sea-v1.save --ticks 0").ok(), kept("sea-v1.txt"));
+    // The sea has gained a metric since, and the others keep their means.
+    let shown = floe("watch tests/fixtures/sea-v1.save --ticks 0").ok();
+    let without_it = shown.replace("  starved 0\n", "\n").replace("starved         0       0\n", "");
+    assert_eq!(without_it, kept("sea-v1.txt"));
+    let means = floe("run tests/fixtures/sea-v1.save --ticks 1 --json").json();
+    let last = |metric: &str| means["final"][metric].as_f64().unwrap();
+    assert_eq!(means["mean"]["starved"].as_f64(), Some(last("starved")));
+    assert!((means["mean"]["fish"].as_f64().unwrap() - (18.0 * 20.0 + last("fish")) / 21.0).abs() < 1e-9, "{means}");
     assert_eq!(floe("replay tests/fixtures/valley-v1.rec").ok(), kept("valley-v1.txt"));
     let folder = Folder::new();
     ["sweep.json", "runs.csv", "course.csv"]

@@ -24,10 +24,61 @@ fn the_screens_look_like_this() {
     let mut pty = Pty::floe(".".as_ref(), "watch sea --seed 1 --ticks 200 --tps max");
     insta::assert_snapshot!("sea_80x24", pty.shows("tick_limit").settled());
     insta::assert_snapshot!("sea_parameters", pty.press("p").shows("parameters").settled());
-    insta::assert_snapshot!("sea_inspector", pty.press("i\r").shows("health").settled());
-    insta::assert_snapshot!("sea_200x60", pty.press("i").resize(60, 200).shows("against").settled());
+    insta::assert_snapshot!("sea_inspector", pty.press("i\r").shows(" at (").settled());
+    insta::assert_snapshot!("sea_200x60", pty.press("i").resize(60, 200).shows("actors by health").settled());
     pty.press("q");
     pty.ends();
+}
+
+#[test]
+fn a_famine_shows_its_starved_and_its_events_after_a_save() {
+    let folder = Folder::new();
+    folder.write(
+        "famine.toml",
+        "model = 'sea'\nseed = 1\nparams.whales = 1\nevents = [{ tick = 130, set.fish_spawn_rate = 2 }]",
+    );
+    folder.floe("run famine.toml --ticks 100 --save early").ok();
+    let mut pty = Pty::floe(folder.path(), "watch early --ticks 60 --tps 500");
+    insta::assert_snapshot!("famine", pty.shows("tick_limit").settled());
+    pty.press(HOME).shows("100 of 160").shows("space go").press("q");
+    pty.ends();
+}
+
+#[test]
+fn fields_that_mean_nothing_for_a_species_are_blank() {
+    let folder = Folder::new();
+    folder.write(
+        "three.toml",
+        "model = 'sea'\nmap = 'F K P'\nactors = [{ species = 'penguin', at = [1, 3], health = 9 }]",
+    );
+    folder.floe("run three.toml --seed 1 --ticks 0 --actors actors.csv").ok();
+    assert!(folder.read("actors.csv").ends_with("penguin,1,3,9,\n0,2,whale,1,2,,0\n"), "{}", folder.read("actors.csv"));
+    let mut pty = Pty::floe(folder.path(), "watch three.toml --ticks 0");
+    let whale = pty.shows("tick_limit").press("i\r").shows("whale 2").settled();
+    assert!(whale.contains("kills         0") && !whale.contains("health "), "{whale}");
+    pty.press("q");
+    pty.ends();
+}
+
+#[test]
+fn every_space_has_its_screen() {
+    use crate::{epidemic::Epidemic, flocking::Flock, wealth::Wealth};
+    fn screen<M: floe::Model>(params: &[(&str, u32)]) -> String {
+        let (folder, mut start) = (Folder::new(), floe::Start::of(&floe::AnyModel::of::<M>().unwrap()));
+        params.iter().for_each(|&(name, value)| start.set(name, value).unwrap());
+        start.ticks = Some(12);
+        start
+            .run(&floe::OutputFiles { record: Some(folder.path().join("run.rec")), ..Default::default() }, &())
+            .unwrap();
+        let mut pty = Pty::floe(folder.path(), "replay run.rec --tps max");
+        let screen = pty.shows("12 of 12").settled();
+        pty.press("q");
+        pty.ends();
+        screen
+    }
+    insta::assert_snapshot!("points", screen::<Flock>(&[]));
+    insta::assert_snapshot!("network", screen::<Epidemic>(&[("people", 40)]));
+    insta::assert_snapshot!("no_space", screen::<Wealth>(&[]));
 }
 
 #[test]
@@ -47,8 +98,15 @@ fn every_key_works() {
         .shows("1 dot = 2×2")
         .press("zz")
         .press(&(mouse(0, 9, 9, true) + &mouse(0, 9, 9, false)))
-        .shows("health");
-    pty.press(HOME).shows("is dead").press(DOWN).press(LEFT).shows("picks an actor").press("\x1b").shows("against");
+        .shows(" at (");
+    pty.press(HOME)
+        .shows("is dead")
+        .press(DOWN)
+        .press(LEFT)
+        .shows("picks an actor")
+        .press("cc")
+        .press("\x1b")
+        .shows("against");
     for (rows, cols) in [(0, 0), (1, 1), (2, 200), (5, 61), (60, 3), (9, 59), (24, 80)] {
         pty.resize(rows, cols);
         for keys in ["p", "i", "?", " z", "ix"] {
@@ -72,12 +130,7 @@ fn a_run_that_was_rewound_ends_as_the_straight_one() {
 fn changes_are_written_out_as_a_scenario_that_repeats_the_run() {
     let folder = Folder::new();
     let mut pty = Pty::floe(folder.path(), "watch sea --seed 1 --ticks 200 --tps max");
-    pty.shows("tick_limit")
-        .press("[[p")
-        .shows("tick 180 ")
-        .press(&DOWN.repeat(7))
-        .press(RIGHT)
-        .shows("= 15 from tick 180");
+    pty.shows("tick_limit").press("[[p").shows("tick 180 ").press(RIGHT).shows("= 15 from tick 180");
     pty.press("..\rabc\r")
         .shows("cannot be `abc`")
         .press("22\r")
@@ -88,7 +141,7 @@ fn changes_are_written_out_as_a_scenario_that_repeats_the_run() {
     let (written, saved) =
         (folder.floe("run sea-1-200.toml --json").json(), folder.floe("run sea-1-200.save --ticks 0 --json").json());
     assert_eq!((&written["digest"], &written["events"][1]["set"]["fish_spawn_rate"]), (&saved["digest"], &22.into()));
-    pty.press(&UP.repeat(3))
+    pty.press(&DOWN.repeat(13))
         .press(RIGHT)
         .shows("after a restart")
         .press("r")

@@ -82,8 +82,7 @@ impl<C: Components> TileCopy<C> {
         };
         let mut turns: Vec<Actor> = tile.turns.iter().filter_map(copy_of).collect();
         give_turns(&mut part, &mut turns);
-        let vitals: HashMap<_, _> =
-            host::take_journal(&part).into_iter().map(|vital| (vital.id.number, vital)).collect();
+        let vitals: HashMap<_, _> = host::journal(&part).into_iter().map(|vital| (vital.id.number, vital)).collect();
         hand_back(&part, copied, met, (counts, &vitals), &mut world.write().unwrap_or_else(PoisonError::into_inner));
         let number = |actor| part.population.id(actor).number;
         let mut newborn: Vec<Actor> =

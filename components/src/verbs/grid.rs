@@ -8,9 +8,12 @@ use crate::{
     values::Rect,
 };
 use bevy_ecs::{entity::Entity, resource::Resource};
-use std::sync::{
-    Arc,
-    atomic::{AtomicU64, Ordering::Relaxed},
+use std::{
+    any::Any,
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
 };
 
 /// Who is where. Any system can read it as `Res<Grid>`; only the verbs of [`Actors`](crate::Actors) change it, and they
@@ -39,6 +42,8 @@ pub struct Grid {
     pub(super) turns: Vec<Actor>,
     /// Whom a push has not moved, likewise.
     pub(super) stayed: Vec<(u32, u64)>,
+    /// Those by which metrics read columns. Making one costs more than a small world's metric.
+    pub(crate) queries: Mutex<Vec<Box<dyn Any + Send>>>,
 }
 
 /// What a grid knows if it is a copy of one tile of a world.
@@ -64,6 +69,7 @@ impl Grid {
             space: Space::new(),
             links: Vec::new(),
             journal: None,
+            queries: Mutex::default(),
             has_attachments: false,
             dice: Dice::new(0),
             seed: 0,

@@ -15,8 +15,8 @@ impl Model for Valley {
         model.species(GENTOO, "gentoo", 'G').colour(Colour::Orange);
         model.species(MACARONI, "macaroni", 'M').colour(Colour::Pink);
         model.species(KING, "king", 'K').colour(Colour::Sky);
-        model.species(PROTRUSION, "protrusion", '*').colour(Colour::Grey);
-        model.species(PLAYER, "player", '@').colour(Colour::Green).remains('X');
+        model.species(PROTRUSION, "protrusion", '*').colour(Colour::Grey).fields(&[]);
+        model.species(PLAYER, "player", '@').colour(Colour::Green).remains('X').fields(&[]);
         model.input::<Orders>();
         model.input_schema(serde_json::json!({
             "type": "object",

@@ -1,74 +1,100 @@
 //! The game as questions and answers.
 
-use super::Session;
+use super::{RULES, Session};
 use crate::{
-    Outcome, Result,
+    Result,
     terminal::screen::Screen,
     text,
-    valley::{Move, Orders, Throw},
+    valley::{Fish, Move, Orders, Play, Throw},
 };
 use std::{
     io::{self, BufRead, IsTerminal, Read},
-    str::FromStr,
     sync::mpsc::{self, Receiver},
 };
 
 type Print = fn(&str) -> Result<()>;
 
+const OPENING: &str = "\
+You are @, and * is rock. A penguin (G, M or K) that reaches you kills you.
+Throw its fish to lure it into rock or the cliff, until none is left.
+Type ? for help, or q to quit.
+";
+
+const ANSWERS: &str = "
+n e s w, x   a move: north, east, south or west, or x to stand
+gn, kw, ...  a throw: a fish and its direction
+g, m or k    before a throw, shows what that fish would do
+h            the expert's hint, which an empty line then takes
+u            takes back a move or a turn; the dice go back too
+empty line   lets the computer choose
+q            quits
+";
+
 pub(crate) fn play_classic(session: &mut Session, print: Print) -> Result<()> {
     let lines = typed_lines();
-    print(
-        "You are @, and * is rock. A penguin (G, M or K) that reaches you kills you. Throw its fish to lure it into\n\
-           rock or the cliff until none is left. Type q to quit.\n",
-    )?;
+    print(OPENING)?;
     loop {
         let news: String = session.news.iter().map(|sentence| format!("{sentence}\n")).collect();
-        print(&format!("\n{}{news}{}.\n", session.game, session.penguins_left()))?;
-        match session.outcome() {
-            Some(Outcome::Ended(ending)) => return print(&format!("You {ending}.\n")),
-            Some(_) => return Ok(()),
-            None => {}
-        }
-        let Some(step) = ask::<Move>("Move (n, e, s, w, x to stand, or nothing for the computer's)", &lines, print)?
-        else {
+        print(&format!("\n{}{news}", session.game))?;
+        if session.outcome().is_some() {
             return Ok(());
-        };
-        let advice = step.is_none().then(|| session.computers_play(None)).transpose()?;
-        advice.iter().try_for_each(|play| print(&format!("The computer chose: {}.\n", play.step.name())))?;
-        let step = step.or(advice.map(|play| play.step));
-        let mut throw = None;
-        if !step.is_some_and(|step| session.is_fatal(step)) {
-            let question = "Throw (g, m or k and a direction, such as gn, or nothing for the computer's)";
-            let Some(typed) = ask::<Throw>(question, &lines, print)? else { return Ok(()) };
-            throw = Some(
-                typed
-                    .or(advice.map(|play| play.throw))
-                    .map_or_else(|| session.computers_play(step).map(|play| play.throw), Ok)?,
-            );
         }
-        session.play(Orders { step, throw, noticed: None })?;
+        print(&format!("{}.\n", session.penguins_left()))?;
+        match ask_for_a_turn(session, &lines, print)? {
+            Answer::Play(orders) => session.play(orders)?,
+            Answer::Undo => session.undo()?,
+            Answer::Quit => return Ok(()),
+        }
     }
 }
 
-/// Asks until the answer is good or empty. Gives `None` if the player quits instead.
-fn ask<T: FromStr<Err = &'static str>>(
-    question: &str,
-    lines: &Receiver<String>,
-    print: Print,
-) -> Result<Option<Option<T>>> {
+enum Answer {
+    Play(Orders),
+    Undo,
+    Quit,
+}
+
+fn ask_for_a_turn(session: &Session, lines: &Receiver<String>, print: Print) -> Result<Answer> {
+    let (mut step, mut advice) = (None::<Move>, None::<Play>);
     loop {
-        print(&format!("{question}: "))?;
+        if step.is_some_and(|step| session.is_fatal(step)) {
+            return Ok(Answer::Play(Orders { step, ..Orders::default() }));
+        }
+        print(
+            step.map_or("Move (n, e, s, w, or x to stand): ", |_| "Throw (g, m or k and a direction, such as gn): "),
+        )?;
         let line = Screen::next(lines);
         if line.is_none() || !io::stdin().is_terminal() {
             print("\n")?;
         }
-        let Some(line) = line else { return Ok(None) };
-        match line.trim_start_matches('\u{feff}').trim() {
-            "" => return Ok(Some(None)),
-            answer if answer.eq_ignore_ascii_case("q") || answer.eq_ignore_ascii_case("quit") => return Ok(None),
-            answer => match answer.parse() {
-                Ok(answer) => return Ok(Some(Some(answer))),
-                Err(rule) => print(&format!("`{}` will not do: {rule}.\n", text::shortened(answer)))?,
+        let Some(line) = line else { return Ok(Answer::Quit) };
+        let typed = line.trim_start_matches('\u{feff}').trim();
+        let refusal = |rule| print(&format!("`{}` will not do: {rule}.\n", text::shortened(typed)));
+        match (&*typed.to_lowercase(), step) {
+            ("q" | "quit", _) => return Ok(Answer::Quit),
+            ("?" | "help", _) => print(&format!("{}\n{ANSWERS}\n", RULES.join("\n")))?,
+            ("h" | "hint", _) => {
+                print(&format!("{}\n", session.hint_in_words(*advice.insert(session.hint(step, None)?))))?
+            }
+            ("u" | "undo", None) => return Ok(Answer::Undo),
+            ("u" | "undo", Some(_)) => (step, advice) = (None, None),
+            ("", _) => {
+                let play = *advice.insert(advice.map_or_else(|| session.computers_play(step, None), Ok)?);
+                if step.replace(play.step).is_some() {
+                    return Ok(Answer::Play(play.into()));
+                }
+                print(&format!("The computer chose: {}.\n", play.step.name()))?;
+            }
+            (_, None) => match typed.parse() {
+                Ok(chosen) => (step, advice) = (Some(chosen), advice.filter(|play| play.step == chosen)),
+                Err(rule) => refusal(rule)?,
+            },
+            (letter, Some(step)) if let Some(fish) = letter.parse().ok().and_then(Fish::of_letter) => {
+                print(&format!("{}\n", session.outlook(step, fish).join("\n")))?
+            }
+            (_, Some(step)) => match typed.parse::<Throw>() {
+                Ok(throw) => return Ok(Answer::Play(Play { step, throw }.into())),
+                Err(rule) => refusal(rule)?,
             },
         }
     }

@@ -51,13 +51,19 @@ impl Controls {
                 session.restart(Some(fresh_seed()?))?
             }
             _ if is_over => {}
-            KeyCode::Char('h') => self.hint = Some(session.experts_play(self.step)?),
+            KeyCode::Char('h') => self.hint = Some(session.hint(self.step, self.fish)?),
             KeyCode::Backspace | KeyCode::Esc => {
-                if self.fish.take().is_none() {
-                    (self.step, self.hint) = (None, None);
-                }
+                self.step = self.step.filter(|_| self.fish.take().is_some());
+                self.hint = self.hint.map(|_| session.hint(self.step, None)).transpose()?;
             }
-            _ => return self.choose(code, session),
+            _ => self.choose(code, session)?,
+        }
+        // A hint follows the choices made so far.
+        let is_stale = |hint: &Play| {
+            self.step.is_some_and(|step| step != hint.step) || self.fish.is_some_and(|fish| fish != hint.throw.fish)
+        };
+        if self.hint.as_ref().is_some_and(is_stale) {
+            self.hint = Some(session.hint(self.step, self.fish)?);
         }
         Ok(())
     }
@@ -77,17 +83,12 @@ impl Controls {
         let (fish, stands) = (code.as_char().and_then(Fish::of_letter), matches!(code, KeyCode::Char('x' | ' ')));
         match (self.step, self.fish, way) {
             _ if code == KeyCode::Enter => {
-                let mut play = self.hint.map_or_else(|| session.computers_play(self.step), Ok)?;
-                if let Some(fish) = self.fish.filter(|&fish| fish != play.throw.fish) {
-                    let plays = Direction::ALL.map(|direction| Play { throw: Throw { fish, direction }, ..play });
-                    let chance = |play: &Play| session.game.survival_chance(*play).unwrap_or_default();
-                    play = plays.into_iter().max_by(|a, b| chance(a).total_cmp(&chance(b))).unwrap_or(play);
-                }
+                let play = self.hint.map_or_else(|| session.computers_play(self.step, self.fish), Ok)?;
                 self.play(play.into(), session)?;
             }
             (None, ..) if stands || way.is_some() => {
                 let step = way.map_or(Move::Stand, Move::Step);
-                (self.step, self.hint) = (Some(step), self.hint.filter(|hint| hint.step == step));
+                self.step = Some(step);
                 if session.is_fatal(step) {
                     self.play(Orders { step: Some(step), ..Orders::default() }, session)?;
                 }
@@ -105,7 +106,6 @@ impl Controls {
 
     fn play(&mut self, orders: Orders, session: &mut Session) -> Result<()> {
         self.anew();
-        session.remember()?;
         session.play(orders)
     }
 }

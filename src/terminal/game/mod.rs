@@ -3,6 +3,7 @@
 mod board;
 mod classic;
 mod controls;
+mod outlook;
 mod panel;
 mod session;
 
@@ -14,6 +15,14 @@ use crate::Result;
 use controls::Controls;
 use crossterm::event::Event;
 use std::sync::mpsc;
+
+const RULES: [&str; 5] = [
+    "Each turn you move, you throw one fish, and every penguin takes a step.",
+    "If a penguin and you meet on a cell, you lose.",
+    "A fish may be noticed. If it is, all penguins of its letter step its way,",
+    "and those that hit rock or the cliff are hurt. The rest step at random.",
+    "You win when all are dead.",
+];
 
 /// Plays on the full screen until the user leaves.
 pub(crate) fn play(session: &mut Session) -> Result<()> {

@@ -1,22 +1,59 @@
 //! A person's time at the game: the ticks they play, what each did, and taking them back.
 
 use crate::{
-    Cell, Group, Health, Limits, Outcome, Result, Snapshot,
+    Cell, Group, Health, Limits, Outcome, Result, Simulation, Snapshot,
     outputs::Outputs,
     scenario::Start,
     text,
-    valley::{Game, Move, Orders, PENGUINS, Play, Player, Throw, Turn},
+    valley::{Fish, Game, Move, Orders, PENGUINS, Play, Player, Throw, Turn},
 };
-use std::collections::VecDeque;
+use std::{cell::OnceCell, collections::VecDeque, rc::Rc};
 
 /// The memory for undo. The oldest ticks are forgotten past it.
 const UNDO_BYTES: usize = 256 << 20;
+/// The expert is given so many turns to show how it does, in a valley of up to so many cells and penguins.
+const EXPERTS_TURNS: u64 = 1000;
+const EXPERTS_VALLEY: u32 = 100_000;
+
+/// How a game begins.
+struct Deal {
+    start: Start,
+    /// How the expert does on it, in a sentence.
+    experts_game: OnceCell<Option<String>>,
+}
+
+impl Deal {
+    fn new(start: Start) -> Rc<Self> {
+        Rc::new(Self { start, experts_game: OnceCell::new() })
+    }
+
+    /// A person has no tick limit, unless they set one.
+    fn last_tick(&self) -> u64 {
+        self.start.ticks.map_or(u64::MAX, |_| self.start.limits().until)
+    }
+
+    fn play_as_the_expert(&self) -> Result<String> {
+        let mut game = Game::from(Simulation::try_from(self.start.simulation()?)?);
+        let last_tick = self.last_tick().min(game.tick() + EXPERTS_TURNS);
+        while game.ending().is_none() && game.tick() < last_tick {
+            let play = game.advice(Player::Expert, Orders::default())?;
+            game.play(play.into());
+        }
+        let turns = text::counted(game.tick(), "turn");
+        let from = if self.start.is_from_a_save() { "From the same save" } else { "On the same deal" };
+        Ok(match game.ending() {
+            Some("won") => format!("{from} the expert wins in {turns}."),
+            Some(_) => format!("{from} the expert is caught after {turns}."),
+            None => format!("{from} the expert has not won after {turns}."),
+        })
+    }
+}
 
 pub(crate) struct Session {
-    start: Start,
+    deal: Rc<Deal>,
     pub game: Game,
     outputs: Outputs,
-    past: VecDeque<Snapshot>,
+    past: VecDeque<(Rc<Deal>, Snapshot)>,
     /// What the latest tick did, in sentences.
     pub news: Vec<String>,
     /// Where it hurt a penguin, and whether that killed it.
@@ -26,15 +63,31 @@ pub(crate) struct Session {
 impl Session {
     pub fn new(start: Start, game: Game, mut outputs: Outputs) -> Result<Self> {
         outputs.note(&game)?;
-        Ok(Self { start, game, outputs, past: VecDeque::new(), news: Vec::new(), hurt: Vec::new() })
+        Ok(Self { deal: Deal::new(start), game, outputs, past: VecDeque::new(), news: Vec::new(), hurt: Vec::new() })
     }
 
-    /// A person has no tick limit, unless they set one.
     pub fn outcome(&self) -> Option<Outcome> {
-        let until = self.start.ticks.map_or(u64::MAX, |_| self.start.limits().until);
-        Limits { until, keep_going: false }
+        Limits { until: self.deal.last_tick(), keep_going: false }
             .reached(&self.game)
             .or(self.player().is_none().then_some(Outcome::Ended("lost")))
+    }
+
+    /// How the game ended or where it stands, and how the expert does once it has ended.
+    pub fn closing(&self) -> Vec<String> {
+        let (game, undo) = (&self.game, if self.game.was_undone { ", with undo" } else { "" });
+        let (turns, left) = (
+            format!("{} on seed {}{undo}", text::counted(game.tick(), "turn"), game.grid().seed()),
+            self.penguins_left(),
+        );
+        let own = match self.outcome().map(Outcome::name) {
+            Some("won") => format!("You won in {turns}."),
+            Some("lost") => format!("You lost after {turns}: {left}."),
+            Some(_) => format!("Time was up after {turns}: {left}."),
+            None => return vec![format!("You stopped after {turns}: {left}.")],
+        };
+        let is_small = game.grid().shape().area().max(game.penguin_count()) <= EXPERTS_VALLEY;
+        let experts = self.deal.experts_game.get_or_init(|| is_small.then(|| self.deal.play_as_the_expert().ok())?);
+        [own].into_iter().chain(experts.clone()).collect()
     }
 
     /// Where the player is, alive or dead.
@@ -42,36 +95,28 @@ impl Session {
         self.game.position(self.game.player()?)
     }
 
-    /// What the valley's computer player would do.
-    pub fn computers_play(&self, step: Option<Move>) -> Result<Play> {
-        self.game.advice(self.game.params().player, Orders { step, ..Orders::default() })
+    /// What the valley's computer player would do, keeping to what is chosen.
+    pub fn computers_play(&self, step: Option<Move>, fish: Option<Fish>) -> Result<Play> {
+        let play = self.game.advice(self.game.params().player, Orders { step, ..Orders::default() })?;
+        if fish.is_none_or(|fish| fish == play.throw.fish) { Ok(play) } else { self.hint(step, fish) }
     }
 
-    pub fn experts_play(&self, step: Option<Move>) -> Result<Play> {
-        self.game.advice(Player::Expert, Orders { step, ..Orders::default() })
+    /// The same for the expert.
+    pub fn hint(&self, step: Option<Move>, fish: Option<Fish>) -> Result<Play> {
+        self.game.on_board(|board| board.hint(step, fish))
     }
 
-    /// The chance to survive a move, with the throw that is best for it.
-    pub fn best_chance(&self, step: Move) -> f64 {
-        Throw::ALL
-            .map(|throw| self.game.survival_chance(Play { step, throw }).unwrap_or(0.0))
-            .into_iter()
-            .fold(0.0, f64::max)
-    }
-
-    /// Whether a move ends the game before any throw.
-    pub fn is_fatal(&self, step: Move) -> bool {
-        matches!((step, self.player()), (Move::Step(way), Some(cell)) if self.game.penguins_on(cell + way.offset()) > 0)
-    }
-
-    pub fn remember(&mut self) -> Result<()> {
+    fn remember(&mut self) -> Result<()> {
         let snapshot = self.game.snapshot()?;
         self.past.drain(..self.past.len().saturating_sub(UNDO_BYTES / snapshot.bytes()));
-        self.past.push_back(snapshot);
+        self.past.push_back((self.deal.clone(), snapshot));
         Ok(())
     }
 
     pub fn play(&mut self, orders: Orders) -> Result<()> {
+        self.remember()?;
+        let needs_journal = self.outputs.needs_journal(&self.game);
+        self.game.keep_journal(needs_journal);
         let (view, from) = (self.game.view(), self.player());
         let lured = orders.throw.map_or(Group::of(&[]), |throw| throw.fish.species().into());
         let before: Vec<_> = view
@@ -108,24 +153,29 @@ impl Session {
         news
     }
 
-    /// The dice go back too, so the same play meets the same luck.
+    /// Takes back a turn or a restart. The dice go back too, so the same play meets the same luck.
     pub fn undo(&mut self) -> Result<()> {
-        let Some(snapshot) = self.past.pop_back() else {
+        let Some((deal, snapshot)) = self.past.pop_back() else {
             self.news = vec!["There is nothing to take back.".into()];
             return Ok(());
         };
+        let is_a_turn = self.game.tick() > self.deal.start.first_tick();
         self.game.restore(&snapshot)?;
-        (self.game.was_undone, self.news, self.hurt) = (true, vec!["You took a turn back.".into()], Vec::new());
+        self.game.was_undone |= is_a_turn;
+        let news = if is_a_turn { "You took a turn back." } else { "You are back in the game that you left." };
+        (self.deal, self.news, self.hurt) = (deal, vec![news.into()], Vec::new());
         self.outputs.note(&self.game)
     }
 
     /// The same game again, or a new one.
     pub fn restart(&mut self, new_seed: Option<u64>) -> Result<()> {
+        self.remember()?;
         if new_seed.is_some() {
-            self.start = Start { seed: new_seed, save: None, ..self.start.clone() };
+            self.deal = Deal::new(Start { seed: new_seed, save: None, ..self.deal.start.clone() });
         }
-        self.start.begin(&mut self.game, self.start.seed)?;
-        (self.past, self.news, self.hurt) = Default::default();
+        self.deal.start.begin(&mut self.game, self.deal.start.seed)?;
+        let what = if new_seed.is_some() { "A new deal." } else { "The same deal again." };
+        (self.news, self.hurt) = (vec![format!("{what} Press u to go back to the game that you left.")], Vec::new());
         self.outputs.note(&self.game)
     }
 
@@ -133,8 +183,9 @@ impl Session {
         text::counted(self.game.grid().count(PENGUINS), "penguin") + " left"
     }
 
-    pub fn finish(self, played: Result<()>) -> Result<(Game, Outcome)> {
-        let outcome = self.outcome().unwrap_or(Outcome::Interrupted);
-        self.outputs.finish(&self.game, played.map(|()| outcome)).map(|outcome| (self.game, outcome))
+    /// Returns its closing.
+    pub fn finish(self, played: Result<()>) -> Result<Vec<String>> {
+        let (outcome, closing) = (self.outcome().unwrap_or(Outcome::Interrupted), self.closing());
+        self.outputs.finish(&self.game, played.map(|()| outcome)).map(|_| closing)
     }
 }

@@ -7,7 +7,8 @@ use super::{
     worker::Command,
 };
 use crate::{
-    Cell,
+    Cell, Settings,
+    engine::Fate,
     terminal::{Pace, fresh_seed, palette::Palette},
     text,
 };
@@ -15,12 +16,12 @@ use crossterm::event::{Event, KeyCode, MouseButton, MouseEvent, MouseEventKind};
 use floe_components::params::ParamSpec;
 use ratatui::layout::{Position, Rect};
 use serde_json::Value;
-use std::ops::ControlFlow;
+use std::{collections::BTreeSet, ops::ControlFlow};
 
 /// What the lower part of the column shows.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Panel {
-    Phase,
+    Chart,
     Inspector,
     Parameters,
 }
@@ -38,6 +39,8 @@ pub(super) struct Viewer {
     pub timeline: Rect,
     pub panel: Panel,
     pub cursor: Cell,
+    /// Each kind of birth and death that has been seen, with its species.
+    pub fates: BTreeSet<(Fate, u8)>,
     pub first_metric: usize,
     /// How often the next chart has been asked for.
     pub chart: usize,
@@ -64,8 +67,9 @@ impl Viewer {
             is_paused,
             camera,
             timeline: Rect::ZERO,
-            panel: Panel::Phase,
+            panel: Panel::Chart,
             cursor: Cell::new(1, 1),
+            fates: BTreeSet::new(),
             first_metric: 0,
             chart: 0,
             parameter: 0,
@@ -84,6 +88,7 @@ impl Viewer {
             Message::User(_) => {}
             Message::Scene(scene) => {
                 self.scene = *scene;
+                self.fates.extend(self.scene.frame.flashes.iter().map(|flash| (flash.fate, flash.species)));
                 // A restart may have made the world smaller.
                 self.cursor = moved(self.scene.frame.shape, self.scene.followed.unwrap_or(self.cursor), 0, 0);
                 self.camera.centre = self.scene.followed.or(self.camera.centre);
@@ -129,7 +134,7 @@ impl Viewer {
                 self.notice = Some("a recording can only be watched".into())
             }
             KeyCode::Char('p') => self.toggle(Panel::Parameters),
-            KeyCode::Esc => self.toggle(Panel::Phase),
+            KeyCode::Esc => self.toggle(Panel::Chart),
             KeyCode::Char('r') => self.ask(Request::Restart(None)),
             KeyCode::Char('n') => self.ask(Request::Restart(fresh_seed().ok())),
             KeyCode::Char('s') => self.ask(Request::Save),
@@ -163,7 +168,7 @@ impl Viewer {
     }
 
     fn toggle(&mut self, panel: Panel) {
-        self.panel = if self.panel == panel { Panel::Phase } else { panel };
+        self.panel = if self.panel == panel { Panel::Chart } else { panel };
         self.cursor = moved(self.scene.frame.shape, self.shot.centre(), 0, 0);
         self.ask(Request::Pick(None));
     }
@@ -171,7 +176,7 @@ impl Viewer {
     fn arrow(&mut self, rows: i32, cols: i32, nudged: Option<Value>) {
         let shape = self.scene.frame.shape;
         match self.panel {
-            Panel::Phase => self.camera.pan(
+            Panel::Chart => self.camera.pan(
                 self.shot,
                 shape,
                 rows * (self.shot.rows as i32 / 6 + 1),
@@ -188,9 +193,9 @@ impl Viewer {
                 else {
                     return;
                 };
-                let specs = &now.model().0.params;
+                let specs = listed_params(&now);
                 self.parameter = (self.parameter + specs.len()).wrapping_add_signed(rows as isize) % specs.len();
-                let spec = &specs[self.parameter];
+                let spec = specs[self.parameter];
                 let value = nudged.or(if spec.live { &now } else { &next }.get(spec.name).ok().cloned());
                 self.nudged = value.filter(|_| cols != 0).and_then(|value| nudge(spec, &value, cols));
                 self.nudged.clone().into_iter().for_each(|value| self.ask(Request::Set(spec.name, value)));
@@ -200,7 +205,7 @@ impl Viewer {
 
     fn type_key(&mut self, code: KeyCode) {
         let Some(mut typed) = self.typed.take() else { return };
-        let spec = self.scene.settings.as_ref().and_then(|[now, _]| now.model().0.params.get(self.parameter));
+        let spec = self.scene.settings.as_ref().and_then(|[now, _]| listed_params(now).get(self.parameter).copied());
         match (code, spec) {
             (KeyCode::Enter, Some(spec)) if !typed.is_empty() => {
                 return self.ask(Request::Set(spec.name, typed.into()));
@@ -245,6 +250,13 @@ impl Viewer {
             _ => {}
         }
     }
+}
+
+/// Those that can change in mid-run come first.
+pub(super) fn listed_params(settings: &Settings) -> Vec<&ParamSpec> {
+    let mut specs = Vec::from_iter(&settings.model().0.params);
+    specs.sort_by_key(|spec| !spec.live);
+    specs
 }
 
 /// The next value up or down: a step of about a twentieth that keeps a number round.

@@ -39,13 +39,10 @@ pub(super) fn inspect(simulation: &AnySimulation, mut cell: Cell, followed: Opti
             _ => format!("at {}", grid.cell(actor)),
         };
         rows.push((format!("{} {}", model.species_name(grid.species(actor)), id.number()), place));
-        rows.extend(
-            simulation
-                .fields(actor)
-                .into_iter()
-                .filter(|(_, value)| !value.is_null())
-                .map(|(name, value)| (name, brief(&value))),
-        );
+        let mut values = Vec::new();
+        simulation.shown_fields(actor, &mut values);
+        let fields = model.fields().zip(&values).filter(|(_, value)| !value.is_null());
+        rows.extend(fields.map(|(name, value)| (name.into(), brief(value))));
         for kind in model.link_kinds() {
             let others = grid.linked(actor, kind);
             let ids = others.iter().take(12).map(|&other| format!(" {}", grid.id(other).number())).collect::<String>();

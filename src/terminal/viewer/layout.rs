@@ -4,11 +4,13 @@ use super::{
     camera::Zoom,
     charts,
     controls::{Panel, Viewer},
-    histograms, panels, world,
+    histograms, panels,
+    source::Scene,
+    world,
 };
 use crate::{
     Colour,
-    terminal::widgets::{key_line, popup},
+    terminal::widgets::{flowed, key_line, popup},
     text,
 };
 use ratatui::{
@@ -46,11 +48,19 @@ impl Viewer {
         }
         if has_column {
             let x = self.shot.area.width + 2;
-            self.draw_column(buffer, Rect { x, width: screen.width - x, ..middle });
-        } else if self.panel != Panel::Phase || self.scene.caption.is_some() {
+            let [_, under] =
+                Layout::vertical([Length(self.shot.area.height), Fill(1)]).areas(Rect { width: x - 1, ..middle });
+            let legend = self.legend(under.width);
+            let is_under =
+                legend.len() <= under.height.into() && legend.iter().all(|line| line.width() <= under.width.into());
+            if is_under {
+                Paragraph::new(legend).render(under, buffer);
+            }
+            self.draw_column(buffer, Rect { x, width: screen.width - x, ..middle }, !is_under);
+        } else if self.panel != Panel::Chart || self.scene.caption.is_some() {
             let [_, lower] = Layout::vertical([Fill(1), Fill(1)]).areas(middle);
             Clear.render(lower, buffer);
-            self.draw_panel(buffer, lower);
+            self.draw_panel(buffer, lower, 0);
         }
         self.status().render(status, buffer);
         self.draw_timeline(buffer, timeline);
@@ -79,20 +89,28 @@ impl Viewer {
         vec![scene.title.as_str().bold(), facts.into(), state, Span::styled(scale, palette.faint())].into()
     }
 
-    fn draw_column(&self, buffer: &mut Buffer, area: Rect) {
-        let legend = panels::legend(&self.scene, area.width, self.palette);
-        let lines = (legend.len() as u16).min(area.height / 3);
-        let has_panel = self.panel != Panel::Phase || self.scene.caption.is_some() || self.chart_count() > 0;
-        let lower =
-            if has_panel { (area.height * 2 / 5).max(if self.panel == Panel::Phase { 8 } else { 10 }) } else { 0 };
-        let lower =
-            self.scene.caption.as_ref().map_or(lower, |caption| lower.max(caption.lines().count().min(99) as u16 + 1));
-        let [top, strips, panel] =
-            Layout::vertical([Length(lines + u16::from(area.height > 24)), Fill(1), Length(lower.min(area.height))])
-                .areas(area);
-        Paragraph::new(legend).render(top, buffer);
-        charts::draw_strips(buffer, strips, &self.scene, self.first_metric, self.palette);
-        self.draw_panel(buffer, panel);
+    fn draw_column(&self, buffer: &mut Buffer, area: Rect, has_legend: bool) {
+        let mut words = if has_legend { self.legend(area.width) } else { Vec::new() };
+        words.truncate((area.height / 3).into());
+        let summary = self.scene.summary.lines().map(|line| vec![format!("{line} ").into()]);
+        words.extend(flowed(summary, area.width).into_iter().take((area.height / 8).into()));
+        let top = words.len() as u16 + u16::from(area.height > 24);
+        // The metrics have the first claim on a small screen, and `c` then brings the other charts.
+        let needed = top + 10 + charts::LEAST_HEIGHT * charts::graded_count(&self.scene).min(4) as u16;
+        let hidden = usize::from(area.height < needed);
+        let chart =
+            (self.chart % (self.chart_count() + hidden).max(1)).checked_sub(hidden).filter(|_| self.chart_count() > 0);
+        let lower = match (self.panel, &self.scene.caption) {
+            (Panel::Chart, None) => chart.map_or(0, |_| (area.height / 4).max(8)),
+            (_, caption) => (area.height * 2 / 5)
+                .max(10)
+                .max(caption.as_ref().map_or(0, |it| it.lines().count().min(99) as u16 + 1)),
+        };
+        let [top, metrics, panel] =
+            Layout::vertical([Length(top), Fill(1), Length(lower.min(area.height))]).areas(area);
+        Paragraph::new(words).render(top, buffer);
+        charts::draw_metrics(buffer, metrics, &self.scene, self.first_metric, self.palette);
+        self.draw_panel(buffer, panel, chart.unwrap_or(0));
     }
 
     /// Those that are not shown in place of a world.
@@ -105,7 +123,7 @@ impl Viewer {
         self.side_histograms().len() + usize::from(charts::phase(&self.scene).is_some())
     }
 
-    fn draw_panel(&self, buffer: &mut Buffer, area: Rect) {
+    fn draw_panel(&self, buffer: &mut Buffer, area: Rect, chart: usize) {
         let (scene, block) = (&self.scene, Block::new().borders(Borders::TOP).border_style(self.palette.faint()));
         let inner = block.inner(area);
         let (title, lines) = match (self.panel, &scene.settings, &scene.caption) {
@@ -114,7 +132,7 @@ impl Viewer {
                 ("parameters".into(), panels::parameters(self, settings, inner.height, inner.width))
             }
             (.., Some(caption)) => ("script".into(), caption.lines().map(Line::from).collect()),
-            _ if let Some(histogram) = self.side_histograms().get(self.chart % self.chart_count().max(1)) => {
+            _ if let Some(histogram) = self.side_histograms().get(chart) => {
                 histograms::draw(buffer, inner, histogram, self.palette);
                 (format!("actors by {}", histogram.name), Vec::new())
             }
@@ -129,20 +147,33 @@ impl Viewer {
     }
 
     fn draw_timeline(&mut self, buffer: &mut Buffer, area: Rect) {
-        let (position, furthest) = (self.scene.position, self.scene.furthest);
-        let label = format!(" {position} of {furthest}");
-        let [bar, words] = Layout::horizontal([Fill(1), Length(2 * furthest.max(1).ilog10() as u16 + 7)]).areas(area);
+        let (&Scene { position, furthest, ticks: [first, last], .. }, tick) = (&self.scene, self.scene.frame.tick);
+        let (start, label) =
+            (if first > 0 { format!("{first} ") } else { String::new() }, format!(" {tick} of {last}"));
+        let [before, bar, words] =
+            Layout::horizontal([Length(start.len() as u16), Fill(1), Length(2 * last.max(1).ilog10() as u16 + 7)])
+                .areas(area);
+        Line::styled(start, self.palette.faint()).render(before, buffer);
         let length = usize::from(bar.width.saturating_sub(1));
         let passed = (length as f64 * (position as f64 / furthest as f64).min(1.0)) as usize;
         let passed = Span::styled("━".repeat(passed) + "●", self.palette.ink(Colour::Sky));
         let ahead = Span::styled("─".repeat((length + 1).saturating_sub(passed.width())), self.palette.faint());
         Line::from(vec![passed, ahead]).render(bar, buffer);
+        for at in charts::event_columns(&self.scene, last, bar).into_iter().flat_map(|column| column.positions()) {
+            if buffer[at].symbol() != "●" {
+                buffer[at].set_char('▲').set_style(self.palette.ink(Colour::Red));
+            }
+        }
         Line::styled(label, self.palette.faint()).right_aligned().render(words, buffer);
         self.timeline = bar;
     }
 
     fn keys(&self) -> Line<'static> {
-        let pause = ("space", if self.is_paused { "go" } else { "pause" });
+        let pause = match (&self.scene.ending, &self.scene.settings) {
+            (Some(_), Some(_)) if self.panel != Panel::Parameters => ("r", "restart"),
+            (Some(_), _) => ("Home", "rewind"),
+            _ => ("space", if self.is_paused { "go" } else { "pause" }),
+        };
         let keys: &[_] = match self.panel {
             Panel::Parameters if self.typed.is_some() => &[("Enter", "set"), ("Esc", "cancel")],
             Panel::Parameters => {
@@ -151,7 +182,7 @@ impl Viewer {
             Panel::Inspector => {
                 &[("arrows", "aim"), ("Enter", "pick and follow"), pause, (". ,", "step"), ("Esc", "close")]
             }
-            Panel::Phase if self.scene.settings.is_none() => &[
+            Panel::Chart if self.scene.settings.is_none() => &[
                 pause,
                 (". ,", "step"),
                 ("] [", "scrub"),
@@ -160,7 +191,7 @@ impl Viewer {
                 ("?", "help"),
                 ("q", "quit"),
             ],
-            Panel::Phase => &[
+            Panel::Chart => &[
                 pause,
                 (". ,", "step"),
                 ("+ -", "speed"),

@@ -12,7 +12,7 @@ use crate::{
     text,
     trace::Trace,
 };
-use std::{fs::File, io::Write, time::Duration};
+use std::{fs::File, io::Write, sync::Arc, time::Duration};
 
 pub(crate) struct Live {
     start: Start,
@@ -29,6 +29,9 @@ pub(crate) struct Live {
     skipping_to: u64,
     /// What the user has set, in order of tick.
     changes: Vec<Event>,
+    /// The same among those of the scenario.
+    events: Arc<[Event]>,
+    is_watched: bool,
     history: History,
     trace: Trace,
     picked: Option<(Cell, Option<ActorId>)>,
@@ -41,6 +44,8 @@ impl Live {
         let (next_start, (furthest, skipping_to, changes, history, trace, picked)) =
             (start.clone(), Default::default());
         let mut live = Self {
+            events: start.all_events().into(),
+            is_watched: false,
             start,
             next_start,
             simulation,
@@ -95,6 +100,9 @@ impl Live {
                 event.tick < tick || event.tick == tick && !matches!(&event.change, Change::Set(set, _) if set == name)
             });
             self.changes.push(Event { tick, change });
+            let mut events = [self.start.all_events(), self.changes.clone()].concat();
+            events.sort_by_key(|event| event.tick);
+            self.events = events.into();
             self.history.forget_after(tick);
             self.furthest = self.position();
             self.trace.cut_after(self.furthest);
@@ -115,7 +123,7 @@ impl Live {
     /// A scenario of the run up to now, changes included.
     fn write_scenario(&self) -> Result<String> {
         let mut start = Start { ticks: Some(self.position()), ..self.start.clone() };
-        std::sync::Arc::make_mut(&mut start.events)
+        Arc::make_mut(&mut start.events)
             .extend(self.changes.iter().filter(|event| event.tick <= self.simulation.tick()).cloned());
         if let Some((path, snapshot)) = &mut start.save {
             // The save that the run began with may be replaced, so the scenario gets a copy.
@@ -155,6 +163,9 @@ impl Source for Live {
     fn advance(&mut self) -> Result<()> {
         let step = self.script.iter().find(|step| step.last_tick > self.simulation.tick());
         step.iter().flat_map(|step| &step.input).for_each(|input| self.simulation.give(input));
+        let is_shown = self.is_watched || self.simulation.tick() + 1 == self.limits.until;
+        self.simulation
+            .keep_journal(is_shown && self.simulation.can_flash() || self.outputs.needs_journal(&self.simulation));
         self.simulation.try_step()?;
         self.make_changes()?;
         self.note()
@@ -163,7 +174,8 @@ impl Source for Live {
     fn approach(&mut self, position: u64) -> Result<()> {
         let (tick, now) = (self.first_tick.saturating_add(position), self.simulation.tick());
         self.skipping_to = position.min(self.furthest + 1);
-        match self.history.latest_until(tick) {
+        // The last tick is run again, to show its births and deaths.
+        match self.history.latest_until(tick.saturating_sub(1)) {
             Some(snapshot) if tick < now || snapshot.tick() > now => self.simulation.restore(snapshot)?,
             None if tick < now => drop(self.start.begin(&mut self.simulation, self.start.seed)?),
             _ => return Ok(()),
@@ -172,7 +184,9 @@ impl Source for Live {
     }
 
     fn scene(&self) -> Scene {
-        let mut scene = Scene::of(self, self.simulation.model().name(), &self.trace, self.furthest);
+        let furthest = (self.furthest, self.first_tick + self.furthest);
+        let mut scene = Scene::of(self, self.simulation.model().name(), &self.trace, furthest);
+        (scene.events, scene.summary) = (self.events.clone(), self.simulation.model_summary().unwrap_or_default());
         scene.settings = Some([self.simulation.settings().clone(), self.next_start.settings.clone()]);
         self.picked
             .into_iter()
@@ -183,6 +197,10 @@ impl Source for Live {
     fn caption(&self) -> Option<String> {
         let steps = self.script.iter().filter(|step| step.last_tick == self.simulation.tick());
         steps.map(|step| step.verdict.clone()).reduce(|earlier, later| format!("{earlier}\n{later}"))
+    }
+
+    fn watched(&mut self, is_watched: bool) {
+        self.is_watched = is_watched;
     }
 
     fn spent(&mut self, time: Duration) {

@@ -8,6 +8,7 @@ mod histograms;
 mod history;
 mod inspector;
 mod layout;
+mod legend;
 mod live;
 mod panels;
 mod source;

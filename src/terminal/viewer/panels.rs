@@ -1,10 +1,12 @@
-//! The viewer's words: the legend, the inspector, the parameters and the help.
+//! The viewer's panels of words: the inspector, the parameters and the help.
 
-use super::{controls::Viewer, source::Scene, world::SHADE};
+use super::{
+    controls::{Viewer, listed_params},
+    source::Scene,
+};
 use crate::{
     Cell, Settings,
-    engine::{Meaning, expected},
-    pictures::paint,
+    engine::expected,
     terminal::{
         palette::Palette,
         widgets::{key_table, scrolled},
@@ -16,43 +18,9 @@ use ratatui::{
     text::{Line, Span},
 };
 
-/// Each glyph with its name and count, in as few lines of this width as hold them.
-pub(super) fn legend(scene: &Scene, width: u16, palette: Palette) -> Vec<Line<'static>> {
-    let (legend, mut lines) = (&scene.frame.legend, Vec::<Line>::new());
-    let marks = legend.marks.iter().zip(&scene.frame.counts).skip(1);
-    let marks = marks.filter(|(mark, count)| **count > 0 || !matches!(mark.meaning, Meaning::Remains(_))).map(
-        |(mark, count)| {
-            // Room for the count to grow keeps the lines from jumping.
-            let digits = scene.frame.count_digits();
-            [
-                Span::styled(format!("{} ", mark.glyph), palette.on(16, mark.colour.ansi()).bold()),
-                format!(" {} {count:<digits$} ", mark.name).into(),
-            ]
-        },
-    );
-    let swatch = if palette.has_colour { "  ".into() } else { format!("{SHADE} ") };
-    let tints = legend.tints.iter().map(|tint| {
-        [
-            Span::styled(swatch.clone(), palette.on(16, paint::tint(tint.colour, u8::MAX))),
-            format!(" {} ", tint.name).into(),
-        ]
-    });
-    for entry in marks.chain(tints) {
-        match lines
-            .last_mut()
-            .filter(|line| line.width() + entry.iter().map(Span::width).sum::<usize>() <= usize::from(width) + 1)
-        {
-            Some(line) => line.extend(entry),
-            None => lines.push(Line::from_iter(entry)),
-        }
-    }
-    lines
-}
-
 pub(super) fn inspector(scene: &Scene, cursor: Cell, palette: Palette) -> Vec<Line<'static>> {
     let mark = scene.frame.mark(scene.frame.shape.index(cursor));
-    let mut lines =
-        Vec::from_iter((!scene.frame.shape.is_spaceless()).then(|| Line::from(format!("{cursor}: {}", mark.name))));
+    let mut lines = Vec::from_iter(scene.frame.has_cells().then(|| Line::from(format!("{cursor}: {}", mark.name))));
     let rows = scene
         .inspected
         .iter()
@@ -66,7 +34,7 @@ pub(super) fn inspector(scene: &Scene, cursor: Cell, palette: Palette) -> Vec<Li
 
 /// The parameters around the chosen one, and under them what it means.
 pub(super) fn parameters(viewer: &Viewer, [now, next]: &[Settings; 2], height: u16, width: u16) -> Vec<Line<'static>> {
-    let (specs, palette) = (&now.model().0.params, viewer.palette);
+    let (specs, palette) = (listed_params(now), viewer.palette);
     let Some(chosen) = specs.get(viewer.parameter) else { return vec!["This model has no parameters.".into()] };
     let about = format!("{} ({})", chosen.about.trim_end_matches('.'), expected(chosen));
     let room = u32::from(height.saturating_sub((about.len() as u16 + 12).div_ceil(width.max(1)))).max(1);
@@ -97,7 +65,7 @@ pub(super) fn help() -> Vec<Line<'static>> {
         ("arrows", "pan; or h j k l, or drag"),
         ("z x", "zoom in, or out; or turn the wheel"),
         ("f", "fit the whole world"),
-        ("Tab", "bring other metrics to the top"),
+        ("Tab", "chart other metrics"),
         ("c", "the next chart: a histogram or the phase plot"),
         ("i", "inspect: arrows aim, Enter or a click follows an actor"),
         ("p", "parameters: ↑ ↓ choose, ← → nudge, or Enter to type"),

@@ -1,7 +1,8 @@
 //! What the viewer can show: a live run or a recording.
 
-use crate::{Cell, Error, Frame, Result, Settings, files::Recording, trace::Trace};
+use crate::{Cell, Error, Event, Frame, Result, Settings, files::Recording, trace::Trace};
 use serde_json::Value;
+use std::sync::Arc;
 
 /// Positions count ticks or frames from the first that can be shown.
 pub(crate) trait Source: Send {
@@ -18,6 +19,9 @@ pub(crate) trait Source: Send {
     fn caption(&self) -> Option<String> {
         None
     }
+
+    /// Is told whether the next advance may be shown, so that it is worth noting its births and deaths.
+    fn watched(&mut self, _: bool) {}
 
     /// Is told how long the latest advances took.
     fn spent(&mut self, _: std::time::Duration) {}
@@ -48,7 +52,13 @@ pub(crate) struct Scene {
     pub position: u64,
     /// The furthest position so far.
     pub furthest: u64,
+    /// The ticks at the first position and at the furthest.
+    pub ticks: [u64; 2],
     pub trace: Trace,
+    /// In order of tick, with the user's changes.
+    pub events: Arc<[Event]>,
+    /// What the model adds to a summary.
+    pub summary: String,
     pub ending: Option<String>,
     pub caption: Option<String>,
     /// The ticks a second that are achieved.
@@ -62,8 +72,11 @@ pub(crate) struct Scene {
 }
 
 impl Scene {
-    pub(super) fn of(source: &dyn Source, title: &str, trace: &Trace, furthest: u64) -> Self {
+    pub(super) fn of(source: &dyn Source, title: &str, trace: &Trace, (furthest, last_tick): (u64, u64)) -> Self {
         Self {
+            ticks: [trace.samples.first().map_or(0, |sample| sample.tick), last_tick],
+            events: Arc::default(),
+            summary: String::new(),
             title: title.into(),
             frame: source.frame(),
             position: source.position(),
@@ -76,6 +89,13 @@ impl Scene {
             followed: None,
             inspected: Vec::new(),
         }
+    }
+
+    /// The events from the first tick up to another, each with how far along that stretch it is, from 0 to 1.
+    pub(super) fn events_until(&self, last_tick: u64) -> impl Iterator<Item = (f64, &Event)> {
+        let (first, length) = (self.ticks[0], last_tick.saturating_sub(self.ticks[0]).max(1));
+        let within = self.events.iter().filter(move |event| (first..=last_tick).contains(&event.tick));
+        within.map(move |event| ((event.tick - first) as f64 / length as f64, event))
     }
 }
 
@@ -101,6 +121,8 @@ impl Source for Recording {
     }
 
     fn scene(&self) -> Scene {
-        Scene::of(self, &format!("{} (recording)", self.model), &self.trace, self.frames - 1)
+        let scene =
+            Scene::of(self, &format!("{} (recording)", self.model), &self.trace, (self.frames - 1, self.last_tick));
+        Scene { events: self.events.clone(), ..scene }
     }
 }

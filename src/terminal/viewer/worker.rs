@@ -36,6 +36,8 @@ struct Worker<'a> {
     goal: Option<u64>,
     has_news: bool,
     is_ready: bool,
+    /// Whether the latest tick was run to be shown.
+    is_watched: bool,
     next_scene: Instant,
     /// Since when the ticks are counted, and how many there were.
     counted: (Instant, u64),
@@ -55,6 +57,7 @@ pub(super) fn work(source: &mut dyn Source, commands: &Receiver<Command>, messag
         goal,
         has_news: false,
         is_ready: true,
+        is_watched: false,
         next_scene: now,
         counted: (now, 0),
         rate,
@@ -108,6 +111,9 @@ impl Worker<'_> {
     /// Runs the ticks that are due, for a burst at most, and says how long it is until the next.
     fn run(&mut self) -> Result<Duration> {
         let (started, mut ticks) = (Instant::now(), 0);
+        // At speed, only the tick before a scene is watched.
+        let is_slow = self.pacer.as_ref().is_some_and(Pacer::is_slow);
+        let is_scene_due = self.is_ready && self.goal.is_none() && started >= self.next_scene;
         let wait = loop {
             if self.goal.is_some_and(|goal| self.source.position() >= goal || self.source.ending().is_some()) {
                 (self.goal, self.has_news) = (None, true);
@@ -120,19 +126,21 @@ impl Worker<'_> {
             if let Some(wait) = wait {
                 break wait.max(BURST);
             }
+            self.source.watched(self.goal.map_or(is_slow || is_scene_due, |goal| self.source.position() + 1 == goal));
             self.source.advance()?;
             ticks += 1;
             if self.goal.is_none() && self.source.caption().is_some() {
                 self.pacer = None;
                 self.tell(Message::Paused);
             }
-            if ticks % self.stride == 0 && started.elapsed() >= BURST {
+            if is_scene_due || ticks % self.stride == 0 && started.elapsed() >= BURST {
                 break Duration::ZERO;
             }
         };
         if ticks > 0 {
             let (spent, counted) = (started.elapsed(), self.counted.0.elapsed());
             self.stride = if wait.is_zero() { (ticks / 8).clamp(1, 256) } else { 1 };
+            self.is_watched = is_slow || is_scene_due;
             (self.has_news, self.counted.1) = (true, self.counted.1 + ticks);
             if counted >= RATE_EVERY {
                 (self.rate, self.counted) = (Some(self.counted.1 as f64 / counted.as_secs_f64()), (Instant::now(), 0));
@@ -151,6 +159,8 @@ impl Worker<'_> {
         let is_running = self.pacer.is_some() && self.source.ending().is_none();
         if is_running && now < self.next_scene {
             return self.next_scene - now;
+        } else if is_running && self.goal.is_none() && !self.is_watched {
+            return Duration::MAX;
         }
         let mut scene = self.source.scene();
         scene.rate = self.rate;

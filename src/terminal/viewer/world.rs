@@ -6,11 +6,11 @@ use super::{
 };
 use crate::{
     Cell, Frame,
-    engine::Meaning,
+    engine::{Fate, Flash, Meaning},
     pictures::paint::{self, DOTS, GROUND},
     terminal::palette::Palette,
 };
-use ratatui::{buffer::Buffer, style::Style};
+use ratatui::{buffer::Buffer, layout::Rect, style::Style};
 
 /// What stands for a tint where there is no colour.
 pub(super) const SHADE: char = '░';
@@ -64,6 +64,21 @@ fn draw_cells(buffer: &mut Buffer, frame: &Frame, shot: Shot, size: u32, palette
         let (x, y) = (place.x + (size as u16 - 1), place.y + (size as u16 - 1) / 2);
         buffer.set_stringn(x, y, glyph.encode_utf8(&mut [0; 4]), 2, Style::new());
     }
+    for &flash in frame.flashes_on_cells() {
+        let cell =
+            Cell::new((flash.cell / frame.shape.cols() + 1) as i32, (flash.cell % frame.shape.cols() + 1) as i32);
+        let Some(place) = shot.place_of(cell) else { continue };
+        let (sign, style) = flash_sign(frame, flash, palette);
+        let half = Rect { x: place.x + size as u16, width: size as u16, ..place };
+        buffer.set_style(half, style);
+        buffer.set_string(half.x + half.width / 2, half.y + (half.height - 1) / 2, sign, style);
+    }
+}
+
+/// What stands beside a glyph where there has been a birth or a death.
+pub(super) fn flash_sign(frame: &Frame, flash: Flash, palette: Palette) -> (&'static str, Style) {
+    let style = if palette.has_colour { palette.on(16, frame.colour_of(flash)) } else { Style::new().reversed() };
+    (if flash.fate == Fate::Born { "+" } else { "×" }, style.bold())
 }
 
 fn draw_density(buffer: &mut Buffer, frame: &Frame, shot: Shot, side: u32, palette: Palette) {

@@ -1,6 +1,6 @@
 //! The computer players.
 
-use super::{Direction, Move, Orders, PENGUINS, Play, Throw, Valley, expert, ground::Ground};
+use super::{Direction, Fish, Move, Orders, PENGUINS, Play, Throw, Valley, expert, ground::Ground};
 use floe_components::{Actor, Cell, Dice, Grid, Health, Offset, Sight};
 use serde::{Deserialize, Serialize};
 use std::hint::select_unpredictable;
@@ -31,6 +31,11 @@ impl<'a> Board<'a> {
     pub fn new(grid: &'a Grid, rules: &Valley, player: Actor, health: &'a dyn Fn(Actor) -> Health) -> Self {
         Self { grid, player: grid.cell(player), notice_chance: rules.notice_chance, health }
     }
+
+    /// What the expert would do, keeping to the move and the fish that are already chosen.
+    pub fn hint(&self, step: Option<Move>, fish: Option<Fish>) -> Play {
+        expert::choose(self, step, &|throw| fish.is_none_or(|fish| fish == throw.fish))
+    }
 }
 
 impl Player {
@@ -38,7 +43,7 @@ impl Player {
     #[inline]
     pub fn choose(self, board: &Board, orders: Orders) -> Play {
         if self == Self::Expert && (orders.step.is_none() || orders.throw.is_none()) {
-            return expert::choose(board, orders);
+            return expert::choose(board, orders.step, &|throw| orders.throw.is_none_or(|ordered| ordered == throw));
         }
         let own_dice = || Dice::keyed(board.grid.seed(), board.grid.tick());
         let throw = orders.throw.unwrap_or_else(|| own_dice().pick(&Throw::ALL));

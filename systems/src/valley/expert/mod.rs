@@ -8,7 +8,7 @@ mod sketch;
 
 pub use heuristic::Weights;
 
-use super::{Board, Move, Orders, Play, Throw, ground::Ground};
+use super::{Board, Move, Play, Throw, ground::Ground};
 use floe_components::Dice;
 use heuristic::Heuristic;
 use rollout::Rollout;
@@ -25,10 +25,11 @@ const EFFORT: f32 = 130_000.0;
 /// Its penguins and its cells.
 const CROWDED: (usize, usize) = (50, 120);
 
-pub(super) fn choose(board: &Board, orders: Orders) -> Play {
+/// The best play with this move, if one is given, and a throw that is allowed. There must be one.
+pub(super) fn choose(board: &Board, step: Option<Move>, is_allowed: &dyn Fn(Throw) -> bool) -> Play {
     let sketch = Sketch::of(board);
     let mut heuristic = Heuristic::new(&sketch, &Weights::FITTED);
-    let mut shortlist = shortlist(&sketch, &mut heuristic, orders);
+    let mut shortlist = shortlist(&sketch, &mut heuristic, step, is_allowed);
     let penguins = if heuristic.sees_a_threat(sketch.player, &sketch.flock) { sketch.flock.len() as f32 } else { 0.0 };
     let crowding = (penguins / sketch.spots().max(CROWDED.1) as f32 * CROWDED.1 as f32 / CROWDED.0 as f32).min(1.0);
     let (mut dice, mut rollout) = (Dice::new(0), Rollout::default());
@@ -50,14 +51,19 @@ pub(super) fn choose(board: &Board, orders: Orders) -> Play {
     shortlist[0].0
 }
 
-/// The most promising plays that keep to the orders, each with its score, the best first.
-fn shortlist(sketch: &Sketch, heuristic: &mut Heuristic, orders: Orders) -> Vec<(Play, f32)> {
+/// The most promising plays that are allowed, each with its score, the best first.
+fn shortlist(
+    sketch: &Sketch,
+    heuristic: &mut Heuristic,
+    ordered: Option<Move>,
+    is_allowed: &dyn Fn(Throw) -> bool,
+) -> Vec<(Play, f32)> {
     let (worths, mut plays) = (heuristic.of_all_plays(sketch.player, &sketch.flock), Vec::new());
     for (step, worths) in Move::ALL.into_iter().zip(worths) {
         let is_a_stand_too = step != Move::Stand && sketch.after(sketch.player, step) == sketch.player;
-        if orders.step.map_or(!is_a_stand_too, |ordered| ordered == step) {
+        if ordered.map_or(!is_a_stand_too, |ordered| ordered == step) {
             let throws = Throw::ALL.into_iter().zip(worths.into_iter().flatten()).zip(sketch.use_afar);
-            let throws = throws.filter(|((throw, _), _)| orders.throw.is_none_or(|ordered| ordered == *throw));
+            let throws = throws.filter(|((throw, _), _)| is_allowed(*throw));
             plays.extend(throws.map(|((throw, worth), afar)| (Play { step, throw }, worth * (1.0 + afar))));
         }
     }
