@@ -40,6 +40,11 @@ fn is_unnamed(name: &str) -> bool {
     name.is_empty() || name.starts_with("Unnamed: ")
 }
 
+/// Whether a column is for people alone.
+fn is_for_remarks(name: &str) -> bool {
+    ["remark", "note", "comment", "description"].contains(&text::fold(name).trim_end_matches('s'))
+}
+
 impl Sheet {
     /// Its header is the line, parted in whichever way, that has the most names that `is_known` and the fewest others.
     pub fn read(path: &Path, is_known: impl Fn(&str) -> bool) -> Result<Self> {
@@ -63,6 +68,8 @@ impl Sheet {
         };
         let best = ways.rev().max_by_key(fit).ok_or_else(|| Error::invalid("it is empty").in_file(path, None))?;
         let ((place, separator), names) = (best, names(best));
+        let blanked = |name: String| if is_for_remarks(&name) && !is_known(&name) { String::new() } else { name };
+        let names = names.into_iter().map(blanked).collect();
         let mut sheet = Self { path: path.into(), separator, header_line: lines[place].0, names, rows: Vec::new() };
         let is_comment =
             |line: &str| line.starts_with("# ") || line.starts_with('#') && !line.contains(['!', '/', '?']);

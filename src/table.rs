@@ -10,11 +10,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-pub(crate) struct Writer<W: Write>(csv::Writer<W>);
+/// It gathers a row first, since the `csv` crate writes a whole one much faster.
+pub(crate) struct Writer<W: Write>(csv::Writer<W>, ByteRecord);
 
 impl<W: Write> Writer<W> {
     pub fn new(output: W) -> Self {
-        Self(csv::WriterBuilder::new().flexible(true).buffer_capacity(1 << 14).from_writer(output))
+        Self(csv::WriterBuilder::new().flexible(true).buffer_capacity(1 << 14).from_writer(output), ByteRecord::new())
     }
 
     pub fn header<S: AsRef<str>>(&mut self, names: impl IntoIterator<Item = S>) -> io::Result<()> {
@@ -57,7 +58,8 @@ impl<W: Write> Writer<W> {
 
     /// What [`field_of`] gave.
     pub fn field(&mut self, field: &str) -> io::Result<()> {
-        self.0.write_field(field).map_err(io_error)
+        self.1.push_field(field.as_bytes());
+        Ok(())
     }
 
     /// Ends a row with these numbers.
@@ -67,7 +69,9 @@ impl<W: Write> Writer<W> {
     }
 
     pub fn end_row(&mut self) -> io::Result<()> {
-        self.0.write_record(None::<&[u8]>).map_err(io_error)
+        let written = self.0.write_byte_record(&self.1);
+        self.1.clear();
+        written.map_err(io_error)
     }
 
     pub fn into_inner(self) -> io::Result<W> {

@@ -1,11 +1,13 @@
 #!/usr/bin/env python3
 """Measures the program on large and awkward work: time, threads and memory.
 
-Usage: scale.py [large] [cliffs] [saves] [sweeps] [tiles]
+Usage: scale.py [large] [outputs] [cliffs] [saves] [sweeps] [tiles]
 """
 
 import csv
+import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 from common import floe, main, run, sweep
@@ -25,9 +27,31 @@ def turns(program, world, params, first, last, threads=1):
 
 
 def large(program):
-    for scale, first, last, threads in [(1, 100, 500_000, 1), (30, 20, 300, 1), (240, 5, 25, 1), (240, 5, 25, 2)]:
-        seconds, actors, ran = turns(program, "sea", f"scale={scale} fish_spawn_rate=15 exact_order=false", first, last, threads)
-        print(f"scale {scale}, {threads} thread(s): {1e9 * seconds / actors:.0f} ns a turn, peak {ran.bytes >> 20} MiB")
+    for scale, first, last, is_exact, threads in [
+        (1, 100, 500_000, "true", 1),
+        (30, 20, 300, "true", 1),
+        (240, 2, 10, "true", 1),
+        (240, 2, 10, "false", 1),
+        (240, 2, 10, "false", 2),
+    ]:
+        seconds, actors, ran = turns(program, "sea", f"scale={scale} fish_spawn_rate=15 exact_order={is_exact}", first, last, threads)
+        print(f"scale {scale}, exact_order={is_exact}, {threads} thread(s): {1e9 * seconds / actors:.0f} ns a turn, peak {ran.bytes >> 20} MiB")
+
+
+def outputs(program):
+    with tempfile.TemporaryDirectory() as folder:
+        file, sea = Path(folder) / "file", [program, "run", "sea", "--json", "--seed", 1, "--keep-going", "--ticks", 100_000]
+        for flags in [["--series", file], ["--lives", file], ["--record", file], ["--actors", file, "--every", 1]]:
+            ratios = []
+            for _ in range(5):
+                ratios.append(run(*sea, *flags).wall / run(*sea).wall)
+                file.unlink()
+            print(f"{flags[0]}: {sorted(ratios)[2]:.1f} times a plain run")
+        run(*sea[:-1], 2000, "--record", file)
+        for kind in ["gif", "html"]:
+            start, drawn = time.perf_counter(), file.with_suffix(f".{kind}")
+            subprocess.run([program, "replay", file, f"--{kind}", drawn], check=True, stdout=subprocess.DEVNULL)
+            print(f"2,000 ticks as {kind}: {time.perf_counter() - start:.2f} s, {drawn.stat().st_size / 1e6:.1f} MB")
 
 
 def cliffs(program):
@@ -85,4 +109,4 @@ def tiles(program):
 
 if __name__ == "__main__":
     program = floe()
-    main({case.__name__: lambda case=case: lambda: case(program) for case in [large, cliffs, saves, sweeps, tiles]}, __doc__)
+    main({case.__name__: lambda case=case: lambda: case(program) for case in [large, outputs, cliffs, saves, sweeps, tiles]}, __doc__)

@@ -25,7 +25,7 @@ pub trait Model: Params {
     /// Names its species, layers, systems, metrics and endings.
     fn declare(model: &mut Blueprint<Self>);
 
-    /// Its grid at these parameters.
+    /// Its grid at these parameters. Without this it has no space.
     fn shape(&self) -> Shape {
         Shape::SPACELESS
     }

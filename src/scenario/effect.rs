@@ -9,7 +9,7 @@ impl Start {
         self.why_no_effect(name)?.map_or(Ok(()), |why| Err(Error::Invalid(why)))
     }
 
-    /// What its scenario gives that does nothing. `last_tick` is where the run stops for good, unless it is saved.
+    /// What its scenario gives that does nothing, or may be a slip. `last_tick` is where the run stops for good, unless it is saved.
     pub fn warnings(&self, last_tick: Option<u64>) -> Vec<String> {
         let is_the_files = |name: &str| {
             !self.overridden.contains(&name)
@@ -29,6 +29,11 @@ impl Start {
                 "the run stops at tick {last_tick}, so the event at tick {tick} will never happen{more}"
             )));
         }
+        let alike = self.drawing.network.files.first().and_then(|file| Some((file, self.drawing.names.alike()?)));
+        faults.extend(alike.map(|(file, names)| {
+            let [one, other] = names.map(text::shortened);
+            Error::Invalid(format!("`{one}` and `{other}` differ only in case, and are two actors")).in_file(file, None)
+        }));
         faults.iter().map(Error::to_string).collect()
     }
 

@@ -31,6 +31,16 @@ impl Names {
         self.index.get(name).or_else(|| (self.listed > 0).then(listed)?).map(|&place| &self.all[place])
     }
 
+    /// Two names from edge lists that differ only in letter case.
+    pub fn alike(&self) -> Option<[&str; 2]> {
+        let mut capitalised = HashMap::new();
+        self.all[self.listed..].iter().filter(|(name, _)| name.contains(char::is_uppercase)).find_map(|(name, _)| {
+            let lower = name.to_lowercase();
+            let other = self.index.get(&lower).map(|&place| &self.all[place].0).filter(|other| *other != name);
+            other.or_else(|| capitalised.insert(lower, name)).map(|other| [&**other, &**name])
+        })
+    }
+
     /// Or an error that suggests the nearest.
     pub fn find(&self, name: &str) -> Result<&(String, usize)> {
         let some = || self.all.iter().take(40).map(|(name, _)| name);

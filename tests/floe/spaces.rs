@@ -50,6 +50,15 @@ fn each_space_has_its_tables_its_save_and_its_recording() {
     assert_eq!((again.len(), &again), (300, &saved));
 }
 
+#[test]
+fn names_that_differ_only_in_case_get_a_warning() {
+    let folder = Folder::new();
+    folder.write("edges.csv", "from,to\nann,bob\nAnn,cy\n");
+    let start =
+        start_of::<Epidemic>(folder.write("a.toml", "[[links]]\nfile = 'edges.csv'\nspecies = 'person'")).unwrap();
+    assert!(start.warnings(None)[0].ends_with("`ann` and `Ann` differ only in case, and are two actors"));
+}
+
 fn links(simulation: &floe::AnySimulation, kind: LinkKind) -> Vec<(u64, u64, f64)> {
     let grid = simulation.grid();
     grid.links(kind).map(|(from, to, weight)| (grid.id(from).number(), grid.id(to).number(), weight)).collect()

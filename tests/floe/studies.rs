@@ -248,6 +248,7 @@ fn rows_are_read_as_people_save_them() {
     for rows in [
         "\u{feff}Whales;Sight\r\n1;2,5\r\n\r\n3;8\r\n",
         "My design\n\nparam_whales\tparam_sight\n1.0\t2.5\n3\t8\n",
+        "whales,sight,Notes\n1,2.5,\"few, blind\"\n3,8,\n",
         ",whales,sight\n0,1,2.5\n1,3,8\n",
     ] {
         swept(rows).ok();

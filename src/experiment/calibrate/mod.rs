@@ -72,7 +72,10 @@ impl Calibrate {
         } else if !Self::RUNS.contains(&self.runs) {
             return Err(Error::Invalid(format!("--runs must be from {} to {}", Self::RUNS.start(), Self::RUNS.end())));
         }
-        let data = Data::new(&self.targets, &self.observed, start.model())?;
+        // The order of a table's columns changes nothing.
+        let mut observed = self.observed.clone();
+        observed.sort_by_key(|own| text::find("metric", &own.metric, start.model().metrics()).ok());
+        let data = Data::new(&self.targets, &observed, start.model())?;
         if let Some((first, last)) = data.ticks() {
             start.ticks = start.ticks.or(Some(last.saturating_sub(start.first_tick())));
             let (from, until) = (start.first_tick(), start.limits().until);
@@ -83,7 +86,7 @@ impl Calibrate {
             })?;
         }
         let plan = Plan::new(&start, (Span::corners(&spans), true), self.runs, &self.command)?;
-        let observed = xxhash_rust::xxh3::xxh3_64(&serde_json::to_vec(&self.observed).unwrap_or_default());
+        let observed = xxhash_rust::xxh3::xxh3_64(&serde_json::to_vec(&observed).unwrap_or_default());
         let asked = json!({ "design": plan.manifest.design, "targets": data.targets, "observed": format!("{observed:016x}"), "runs": self.runs });
         Ok(Question { plan, spans, data, asked })
     }
