@@ -22,7 +22,7 @@ import floe
 
 sys.path.insert(0, str(ROOT / "python" / "examples"))
 
-ROUNDS = 5
+ROUNDS = 7
 CASES: dict[str, dict[str, float]] = {
     "wolf_sheep small": {},
     "wolf_sheep large": dict(size=100, sheep=1000, wolves=500, sheep_breed=0.4, wolf_breed=0.2, regrowth=10),

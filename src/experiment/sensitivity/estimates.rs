@@ -4,7 +4,7 @@
 
 use super::{
     AGAIN, BASE, MOVED, Method,
-    trend::{Block, Trend, covariance},
+    trend::{Block, Trend},
 };
 use crate::{Dice, experiment::Estimate};
 
@@ -42,20 +42,17 @@ impl Sums {
 
     /// `is_upward` tells for each parameter whether it was moved up its span.
     pub fn add(&mut self, block: Block, is_upward: impl Fn(usize) -> bool) {
-        let (parts, left) = self.trend.split(block);
+        let left = self.trend.left(block);
         let (base, again, last) = (left[BASE], left[AGAIN], left[left.len() - 1]);
         let (level, square) = (left.iter().sum::<f64>(), left.iter().map(|left| left * left).sum::<f64>());
         let noise = (again - base).powi(2) / 2.0;
         let mut terms = vec![1.0, level / left.len() as f64, square / left.len() as f64, noise];
-        for (parameter, &part) in parts.iter().enumerate() {
+        for (parameter, [own, paired]) in self.trend.variances(block, &left).into_iter().enumerate() {
             // Against the other seed, a move differs by its effect and by chance, and the base by chance alone.
             let moved = left[MOVED + parameter];
             let (effect, square) = (moved - base, (moved - again).powi(2) / 2.0 - noise);
             terms.extend(match self.method {
-                Method::Sobol => {
-                    let smooth = self.trend.variance(parameter) + 2.0 * covariance(block, parameter, &left, part);
-                    [smooth + last * effect, smooth + square, smooth]
-                }
+                Method::Sobol => [own + last * effect, own + paired + square, own + paired / 2.0],
                 Method::Morris => {
                     let size = (moved - again).abs() - (base - again).abs();
                     [2.0 * size, if is_upward(parameter) { 2.0 * effect } else { -2.0 * effect }, 8.0 * square]

@@ -3,7 +3,7 @@
 use super::{
     BASE, MOVED, Method, Sample,
     estimates::{Estimates, Sums},
-    trend::{Block, Fitting, Trend, terms},
+    trend::{Block, Fitting, Trend, polynomials},
 };
 use crate::{
     Colour, Error, Fields, Result,
@@ -22,8 +22,8 @@ use crate::{
 use serde_json::{Value, json};
 use std::fmt;
 
-/// A second pass finds the terms that the first could not see for the larger ones.
-const FITTINGS: usize = 2;
+/// Each pass finds terms that the last could not see for the larger ones.
+const FITTINGS: usize = 3;
 /// The most parameters in one figure.
 const DRAWN: usize = 20;
 
@@ -75,13 +75,16 @@ impl Indices {
         };
         let pass = |take: &mut dyn FnMut(usize, Block, &[[f64; 2]])| {
             for_each_block(folder, manifest, sample, |all, ends| {
-                let terms = &Vec::from_iter(ends.iter().map(|ends| ends.map(terms)));
-                let blocks = columns.iter().map(|&column| Block { sample, terms, values: &all[column] }).enumerate();
+                let polynomials = &Vec::from_iter(ends.iter().map(|ends| ends.map(polynomials)));
+                let blocks =
+                    columns.iter().map(|&column| Block { sample, polynomials, values: &all[column] }).enumerate();
                 let whole = blocks.filter(|(_, block)| block.values.iter().all(|value| value.is_finite()));
                 whole.for_each(|(place, block)| take(place, block, ends));
             })
         };
-        let mut trends = Vec::from_iter(columns.iter().map(|&column| Trend::flat(parameters, overall[column].mean())));
+        let mut trends = Vec::from_iter(
+            columns.iter().map(|&column| Trend::flat(parameters, manifest.runs, overall[column].mean())),
+        );
         for _ in (0..FITTINGS).filter(|_| sample.method == Method::Sobol) {
             let mut fittings = Vec::from_iter(trends.into_iter().map(Fitting::new));
             pass(&mut |place, block, _| fittings[place].add(block))?;
