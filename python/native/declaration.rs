@@ -263,9 +263,10 @@ fn shape(params: &Dynamic) -> Shape {
         return Shape::SPACELESS;
     };
     let [rows, cols] = [rows, cols].map(|side| side.clamp(0, u32::MAX.into()) as u32);
-    let kinds: [(bool, fn(Shape) -> Shape); 3] =
-        [(wraps, Shape::wrapping), (is_shared, Shape::shared), (is_continuous, Shape::continuous)];
-    kinds.into_iter().filter(|(is_so, _)| *is_so).fold(Shape::new(rows, cols), |shape, (_, make)| make(shape))
+    let shape = Shape::new(rows, cols);
+    let shape = if wraps { shape.wrapping() } else { shape };
+    let shape = if is_shared { shape.shared() } else { shape };
+    if is_continuous { shape.continuous() } else { shape }
 }
 
 fn in_set_up(world: &mut Setup<Dynamic>, rule: u64, actor: Option<Actor>) -> floe::Result<()> {

@@ -105,6 +105,8 @@ impl Axis {
         let sheet = Sheet::read(path, |name| spec(name).is_ok())?;
         let (columns, is_prefixed) = (sheet.columns()?, |name: &str| text::fold(name).starts_with("param_"));
         let has_prefixes = columns.iter().any(|(_, name)| is_prefixed(name));
+        // In a table of runs, a metric may have the name of a parameter.
+        let is_a_result = |name: &str| text::find("column", name, start.model().quantities()).is_ok();
         let column = |&(place, name): &(usize, &str)| {
             let spec = spec(name).map_err(|error| sheet.fault(sheet.header_line, error))?;
             let value = |(line, fields): &(usize, Vec<String>)| {
@@ -118,7 +120,7 @@ impl Axis {
         };
         columns
             .iter()
-            .filter(|(_, name)| !has_prefixes || is_prefixed(name) || spec(name).is_ok())
+            .filter(|(_, name)| !has_prefixes || is_prefixed(name) || spec(name).is_ok() && !is_a_result(name))
             .map(column)
             .collect()
     }

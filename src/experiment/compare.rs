@@ -69,13 +69,10 @@ impl Compare {
             }
             let own = Sweep { start: start.clone(), ..self.sweep.clone() }.plan()?;
             if own.manifest.ticks != manifest.ticks || own.start.burn_in != plan.start.burn_in {
-                let spans = [&own.manifest, manifest].map(|it| it.ticks.map_or(0, |[first, last]| last - first));
-                if spans[0] != spans[1] || own.start.burn_in != plan.start.burn_in {
-                    return Err(Error::Invalid(format!(
-                        "`{name}` and the control have different limits or burn-ins, so their results would differ for that alone: give --ticks and --burn-in"
-                    )));
-                }
-                (manifest.ticks, manifest.held_until) = (None, manifest.held_until.max(own.manifest.held_until));
+                return Err(Error::Invalid(format!(
+                    "`{name}` and the control differ in their first tick, their limit or their burn-in, so their results \
+                     would differ for that alone: start both at one tick, and give --ticks and --burn-in"
+                )));
             }
             manifest.design.treatments.push(Treatment { name: name.clone(), world: own.manifest.design.world });
             plan.treated.push(own.start);
@@ -163,8 +160,11 @@ impl Comparison {
     /// What to know before reading any figure, a line each.
     pub fn warnings(&self) -> Vec<String> {
         let idle = self.without_effect().into_iter();
-        let idle =
-            idle.map(|name| format!("`{name}` changed no run: each seed gave the same results as in the control."));
+        let idle = idle.map(|name| {
+            format!(
+                "`{name}` changed no run: each seed gave the same results as in the control. A --set applies to both."
+            )
+        });
         idle.chain(self.summary.warnings()).collect()
     }
 
@@ -183,6 +183,9 @@ impl Comparison {
         };
         let Some((column, combination)) = columns.iter().find_map(largest) else {
             let runs = text::counted(manifest.runs, "run");
+            if manifest.runs == 1 {
+                return ("One run of each cannot tell a difference from chance.".into(), columns.first().copied());
+            }
             return (
                 format!("In {runs} of each, nothing differs from {control} by more than chance could explain."),
                 columns.first().copied(),
@@ -287,7 +290,7 @@ impl fmt::Display for Comparison {
             self.finding().0,
             manifest.design.model()
         )?;
-        for combination in self.treated().take(DRAWN) {
+        for combination in self.treated().take(DRAWN).filter(|_| !columns.is_empty()) {
             let header = vec![
                 String::new(),
                 manifest.design.treatments[0].name.clone(),

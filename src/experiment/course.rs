@@ -102,7 +102,8 @@ impl Courses<'_> {
         let Self(manifest, courses) = self;
         let until = courses.iter().map(|(_, course)| course.last_tick()).chain(manifest.held_until).max()?;
         let points = Vec::from_iter(courses.iter().map(|(_, course)| course.points(until, manifest.described.len())));
-        let point: Box<dyn Fn(f64, u64, &[Tally]) -> Point> = match metric {
+        type PointOf = Box<dyn Fn(f64, u64, &[Tally]) -> Point>;
+        let point: PointOf = match metric {
             Some(place) => {
                 let mut all = Tally::default();
                 points.iter().flatten().for_each(|(.., tallies)| all.merge(&tallies[place]));

@@ -76,6 +76,10 @@ impl Folder {
                     text::shortened(&kept.version)
                 )));
             }
+            let kind = kept.design.kind();
+            (kind == wanted.design.kind()).ok_or_else(|| {
+                self.refusal(format!("it holds another kind of experiment ({kind}): choose another --out"))
+            })?;
             self.expect_same(&json!(kept.design), &json!(wanted.design))?;
             if kept.runs >= wanted.runs && kept.chosen == wanted.chosen || !grows {
                 return Ok(kept);
@@ -98,7 +102,11 @@ impl Folder {
     /// The sweep that is there, which nobody else can grow or report on while the lock is held.
     pub(super) fn locked_manifest(&self) -> Result<(Manifest, Lock)> {
         let path = self.0.join(SWEEP);
-        path.exists().ok_or_else(|| self.refusal(format!("it holds no sweep: there is no `{SWEEP}`")))?;
+        path.exists().ok_or_else(|| match [TUNE, CALIBRATION].iter().any(|marker| self.0.join(marker).exists()) {
+            true => self.refusal("a search writes its own report: open `report.html` there, or give its command again"),
+            false if !self.0.exists() => self.refusal("there is no such folder"),
+            false => self.refusal(format!("it holds no sweep: there is no `{SWEEP}`")),
+        })?;
         let lock = Lock::wait(&path)?;
         Ok((self.manifest()?, lock))
     }

@@ -76,6 +76,14 @@ impl Design {
         self.world.get("model").and_then(Value::as_str).unwrap_or_default()
     }
 
+    pub fn kind(&self) -> &'static str {
+        match self.sample {
+            Some(_) => "sensitivity",
+            None if self.treatments.is_empty() => "sweep",
+            None => "comparison",
+        }
+    }
+
     /// Of a sample, those of one block.
     pub fn combinations(&self) -> u64 {
         if let Some(sample) = &self.sample {

@@ -30,12 +30,7 @@ impl Plan {
     pub fn default_folder(&mut self, shard: Shard) -> PathBuf {
         let design = &mut self.manifest.design;
         design.shards = shard.count;
-        let kind = match design.sample {
-            Some(_) => "sensitivity",
-            None if design.treatments.is_empty() => "sweep",
-            None => "comparison",
-        };
-        folder::default_name(design.model(), kind, design)
+        folder::default_name(design.model(), design.kind(), design)
     }
 
     /// Makes the runs of a shard that a folder still lacks, and returns how many it had. [`report`](super::report) sums

@@ -97,6 +97,7 @@ fn a_whole_game_is_played_on_the_full_screen() {
         std::thread::sleep(std::time::Duration::from_millis(30));
     }
     pty.press("\x1b[A").shows("turn 1 ").press("r").shows("turn 0 ").press(&"xgn".repeat(50)).shows("YOU LOST");
+    pty.resize(10, 30).shows("You lost after").resize(24, 80);
     pty.press("d").shows("1. Move").press("q");
     assert_eq!(pty.ends().0, 0);
 

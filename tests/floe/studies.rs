@@ -125,7 +125,7 @@ fn screening_ranks_effects_and_credits_none_to_chance() {
     let found = found(study.plan()).json()["metrics"]["sum"]["parameters"].take();
     let index = |name: &str, index: &str| found[name][index]["value"].as_f64().unwrap();
     assert!((index("a", "mu") - 10.0).abs() < 1e-3 && (index("b", "mu") - 1.0).abs() < 1e-3, "{found}");
-    assert!(index("a", "mu_star") > 7.0 && index("c", "mu_star") == 0.0, "{found}");
+    assert!(index("a", "mu_star") >= index("a", "mu") && index("c", "mu_star") == 0.0, "{found}");
 }
 
 #[test]
@@ -198,6 +198,36 @@ fn calibration_says_when_nothing_fits_or_the_data_cannot_tell() {
 }
 
 #[test]
+fn the_seas_own_series_fits_and_an_impossible_one_does_not() {
+    let folder = Folder::new();
+    let status = |name: &str| {
+        folder.floe(&format!("calibrate sea --vary fish_spawn_rate=5..30 --observed {name} --runs 500")).status
+    };
+    for seed in [77, 104, 105] {
+        folder.floe(&format!("run sea --set fish_spawn_rate=14 --seed {seed} --ticks 60 --series {seed}.csv")).ok();
+        assert_eq!(status(&format!("{seed}.csv")), 0, "{seed}");
+    }
+    folder.write("wild.csv", "tick,penguins\n10,2500\n20,3000\n30,310\n40,3300\n");
+    assert_eq!(status("wild.csv"), 1);
+}
+
+#[test]
+fn a_study_that_could_only_mislead_is_refused() {
+    let folder = Folder::new();
+    folder.floe("run sea --ticks 5 --save later").ok();
+    for (study, cause) in [
+        ("compare sea later --ticks 5", "differ in their first tick"),
+        ("compare sea valley", "compare worlds of one model"),
+        ("calibrate sea --vary turn_order=fixed,shuffled --target fish=9", "`turn_order` needs a range"),
+        ("calibrate sea --vary sight=1..9 --target fish=9 --target fish=20", "`fish` has two targets"),
+        ("sensitivity sea --vary sight=1..9 --runs 20", "at least 64"),
+    ] {
+        folder.floe(study).refused(cause);
+    }
+    assert_eq!(folder.names(), ["later"]);
+}
+
+#[test]
 fn threads_shards_and_resuming_change_no_byte_of_a_study() {
     let folder = Folder::new();
     folder.write("few.toml", "model = 'sea'\nparams.whales = 1");
@@ -254,6 +284,8 @@ fn rows_are_read_as_people_save_them() {
         swept(rows).ok();
         assert_eq!(folder.read("out/runs.csv"), clean, "{rows}");
     }
+    swept(&clean).ok();
+    assert!(folder.read("out/runs.csv").starts_with("param_whales,param_sight,seed"));
     swept("whales,sight\n1,2.5\n3,far\n").refused("rows.csv:3");
     swept("whales,sihgt\n1,2.5\n").refused("did you mean `sight`?");
 }

@@ -124,6 +124,8 @@ impl Series {
         let seen = self.values();
         let error =
             roughness(&seen).min(roughness(&Vec::from_iter(seen.iter().zip(run).map(|(seen, own)| seen - own))));
+        // Or wild enough data would excuse any miss.
+        let error = error.min(run.iter().fold(0.0, |most, own| own.abs().max(most)) / 2.0);
         self.stretches.iter().map(|stretch| mean(&run[stretch.clone()])).chain([error])
     }
 }
@@ -131,6 +133,10 @@ impl Series {
 impl Data {
     pub fn new(targets: &[String], observed: &[Observed], model: &AnyModel) -> Result<Self> {
         let targets = targets.iter().map(|typed| Target::parse(typed, model)).collect::<Result<Vec<_>>>()?;
+        let is_repeated = |&(place, own): &(usize, &Target)| targets[..place].iter().any(|it| it.column == own.column);
+        if let Some((_, twice)) = targets.iter().enumerate().find(is_repeated) {
+            return Err(Error::Invalid(format!("`{}` has two targets: give one, with +-TOLERANCE", twice.name)));
+        }
         let summaries = targets.iter().cloned().map(|Target { name, column, value, tolerance }| Summary {
             name,
             value,

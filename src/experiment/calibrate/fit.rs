@@ -20,7 +20,7 @@ use crate::{
 use serde_json::{Value, json};
 use std::fmt;
 
-/// Data so many standard deviations from the fitted runs, and beyond all of them, are missed.
+/// Data so many standard deviations from the fitted runs, and twice as far out as any of them, are missed.
 const MISSED: f64 = 3.5;
 /// To come within this share of a value is to meet it, since data are rounded.
 const ROUNDING: f64 = 0.005;
@@ -73,18 +73,26 @@ impl Calibration {
         };
         let mut pairs = Vec::from_iter((0..spans.len()).flat_map(|b| (0..b).map(move |a| [a, b])).map(correlation));
         pairs.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
+        let values_of = |summary: &Summary| {
+            let column = summary.column;
+            runs.iter().map(move |ran| ran.row.numbers[column]).filter(|value| value.is_finite())
+        };
+        let farthest = |summary: &Summary| {
+            let median = spread(values_of(summary)).value;
+            values_of(summary).map(|value| (value - median).abs()).fold(0.0, f64::max)
+        };
         let checks = data.summaries.iter().map(|summary| {
-            let values = runs.iter().map(|ran| ran.row.numbers[summary.column]).filter(|value| value.is_finite());
-            let (all, slack) =
-                (values.clone().collect::<Distribution>(), summary.tolerance + ROUNDING * summary.value.abs());
+            let (all, fitted) = (values_of(summary).collect::<Distribution>(), spread(values_of(summary)));
             let error = spread(runs.iter().map(|ran| summary.error(&ran.row.numbers))).value;
-            let is_far = (summary.value - all.mean()).abs() - slack > MISSED * crate::math::hypot(all.sd(), error);
-            let is_beyond = |sign: f64| values.clone().all(|value| sign * (summary.value - value) > slack);
-            (
-                summary.clone(),
-                spread(values.clone()),
-                all.mean().is_nan() || is_far && (is_beyond(1.0) || is_beyond(-1.0)),
-            )
+            let miss = (summary.value - fitted.value).abs() - summary.tolerance - ROUNDING * summary.value.abs();
+            // What is rare may show in no run of one stretch, and then the rest of its series tell how far it goes.
+            let series =
+                data.summaries.iter().filter(|other| other.error.zip(summary.error).is_some_and(|(a, b)| a.0 == b.0));
+            let farthest = Some(farthest(summary))
+                .filter(|&far| far > 0.0)
+                .unwrap_or_else(|| series.map(farthest).fold(0.0, f64::max));
+            let is_missed = miss > (MISSED * crate::math::hypot(all.sd(), error)).max(2.0 * farthest);
+            (summary.clone(), fitted, all.mean().is_nan() || is_missed)
         });
         let courses = data.series.iter().enumerate().map(|(place, series)| {
             let points = series.observed.points.iter().enumerate().step_by(series.observed.points.len().div_ceil(500));

@@ -67,8 +67,10 @@ impl Calibrate {
 
     fn question(&self) -> Result<Question> {
         let (mut start, spans) = (self.start.clone(), Span::parse_all(&self.vary, &self.start)?);
-        if spans.len() > MOST_PARAMETERS || !spans.iter().all(Span::is_range) {
-            return Err(Error::Invalid(format!("give at most {MOST_PARAMETERS} parameters, each as --vary NAME=A..B")));
+        if let Some(Span { name, .. }) = spans.iter().find(|span| !span.is_range()) {
+            return Err(Error::Invalid(format!("`{name}` needs a range of numbers, A..B: `calibrate` takes no list")));
+        } else if spans.len() > MOST_PARAMETERS {
+            return Err(Error::Invalid(format!("give at most {MOST_PARAMETERS} parameters")));
         } else if !Self::RUNS.contains(&self.runs) {
             return Err(Error::Invalid(format!("--runs must be from {} to {}", Self::RUNS.start(), Self::RUNS.end())));
         }

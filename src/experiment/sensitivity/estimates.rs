@@ -96,7 +96,24 @@ impl Sums {
             Estimate { value, low: values[tail - 1].min(value), high: values[RESAMPLES - tail].max(value) }
         });
         let (noise, each) = (all.next()?, if self.method == Method::Sobol { 2 } else { 3 });
-        Some(Estimates { noise, parameters: Vec::from_iter(all).chunks(each).map(Vec::from).collect() })
+        Some(Estimates { noise, parameters: Vec::from_iter(all).chunks(each).map(reconciled).collect() })
+    }
+}
+
+/// Indices are estimated apart, but a total is never below its first, nor μ* below the size of μ.
+fn reconciled(indices: &[Estimate]) -> Vec<Estimate> {
+    let at = |value: f64, Estimate { low, high, .. }| Estimate { value, low: low.min(value), high: high.max(value) };
+    match *indices {
+        [first, total] if first.value > total.value => {
+            let [first_doubt, total_doubt] = [first, total].map(|it| (it.high - it.low).powi(2) + f64::MIN_POSITIVE);
+            let value = total.value + (first.value - total.value) * total_doubt / (first_doubt + total_doubt);
+            vec![at(value, first), at(value, total)]
+        }
+        [size, mean, spread] => {
+            let (low, high) = (size.low.max(mean.low).max(-mean.high), size.high.max(mean.high).max(-mean.low));
+            vec![Estimate { value: size.value.max(mean.value.abs()), low, high }, mean, spread]
+        }
+        _ => indices.into(),
     }
 }
 

@@ -73,7 +73,8 @@ impl Indices {
             [] => manifest.columns_by_interest().into_iter().filter(varies).collect(),
             chosen => chosen.iter().filter_map(|name| names.iter().position(|own| own == name)).collect(),
         };
-        let pass = |take: &mut dyn FnMut(usize, Block, &[[f64; 2]])| {
+        type Take<'t> = &'t mut dyn FnMut(usize, Block, &[[f64; 2]]);
+        let pass = |take: Take| {
             for_each_block(folder, manifest, sample, |all, ends| {
                 let polynomials = &Vec::from_iter(ends.iter().map(|ends| ends.map(polynomials)));
                 let blocks =
@@ -140,8 +141,8 @@ impl Indices {
     fn sentence(&self, column: usize, estimates: &Estimates) -> String {
         let (subject, percent) = (self.manifest.subject(column), |share: f64| format!("{:.0}%", 100.0 * share));
         let (ranked, noise) = (self.ranked(estimates), percent(estimates.noise.value));
-        let mut clear =
-            ranked.iter().map(|&(name, own)| (name, self.weight(own))).filter(|(_, weight)| weight.low > 0.0);
+        let is_clear = |own: &[Estimate]| self.weight(own).low > 0.0 || own[0].low > 0.0;
+        let mut clear = ranked.iter().filter(|(_, own)| is_clear(own)).map(|&(name, own)| (name, self.weight(own)));
         let Some((first, weight)) = clear.next() else {
             return format!("No parameter has a clear effect on {subject}, and chance makes {noise} of its variance.");
         };

@@ -50,9 +50,17 @@ pub(super) fn draw(buffer: &mut Buffer, session: &Session, controls: &Controls, 
         ("?", "help"),
         ("q", "quit"),
     ];
+    // With no room for the panel, the most pressing of it takes the place of the keys.
+    let pressing = match (session.outcome(), controls.hint) {
+        _ if panel.width >= PANEL => None,
+        (Some(_), _) => session.closing().into_iter().next(),
+        (_, Some(hint)) => Some(session.hint_in_words(hint)),
+        _ => Some(prompt(session, controls, palette)[0].to_string() + "  (? help)"),
+    };
     controls
         .notice
         .clone()
+        .or(pressing)
         .map_or_else(|| key_line(&all_keys, palette), |notice| notice.bold().into())
         .render(keys, buffer);
     if controls.shows_help {

@@ -39,7 +39,7 @@ impl Viewer {
             let count = frame.flashes.iter().filter(|flash| (flash.fate, flash.species) == (fate, species)).count();
             let count = if frame.flashes.is_empty() { String::new() } else { count.to_string() };
             let (sign, style) = flash_sign(frame, Flash { cell: 0, species, fate }, palette);
-            let words = format!(" {does} {count:<0$}", digits - 1);
+            let words = format!(" {does} {count:<digits$}");
             vec![chip(legend.own_mark(who), ""), Span::styled(sign, style), words.into()]
         });
         [flowed(marks.chain(tints), width), flowed(fates, width)].concat()

@@ -54,6 +54,6 @@ fn bruise(valley: &mut Actors<Dweller>, penguin: Actor) {
     let health = valley.get_mut::<Health>(penguin);
     pay_for_chase(health, true);
     if health.get() == 0 {
-        valley.remove(penguin);
+        valley.remove_for(penguin, "wounds");
     }
 }
