@@ -39,7 +39,10 @@ fn a_famine_shows_its_starved_and_its_events_after_a_save() {
     );
     folder.floe("run famine.toml --ticks 100 --save early").ok();
     let mut pty = Pty::floe(folder.path(), "watch early --ticks 60 --tps 500");
-    insta::assert_snapshot!("famine", pty.shows("tick_limit").settled());
+    // The legend lists the births once it has shown one.
+    pty.shows("tick_limit").press(HOME).shows("100 of 160");
+    (101..=110).for_each(|tick| _ = pty.press(".").shows(&format!("{tick} of 160")));
+    insta::assert_snapshot!("famine", pty.press(END).shows("tick_limit").settled());
     pty.press(HOME).shows("100 of 160").shows("space go").press("q");
     pty.ends();
 }
