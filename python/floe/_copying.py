@@ -27,6 +27,7 @@ from floe._faults import Line, ModelError
 from floe.actor import Actor
 from floe.layers import Layer
 from floe.model import Links, Model, Param
+from floe.values import Grid, Plane
 
 _PORTABLE = {name: function for name, function in vars(portable).items() if hasattr(math, name) and name[0] != "_"}
 _MATH = types.ModuleType("math")
@@ -141,6 +142,9 @@ class Copy:
                 return type("dict", (_idioms.Table,), body)() if self.is_compiled else entries
             case set() | frozenset():
                 return tuple(self.value(item) for item in sorted(value, key=repr))
+            case Grid() | Plane():
+                self.facts.append(value)
+                return value
             case Param():
                 self.facts.append((value.range, value.live))
                 self.accidents.append(value.about)

@@ -209,6 +209,10 @@ class Actor(_native.Handle):
         """The same, with a cause for the table of lives: `self.die_of("hunger")`."""
 
     @verb
+    def kill(self, other: Actor) -> None:
+        """The other dies, and the table of lives names this one as its killer."""
+
+    @verb
     def eat(self, species: type[Actor]) -> bool:
         """Another of a species on its cell dies, drawn if there are several. Returns whether there was one."""
 

@@ -107,6 +107,7 @@ verbs! {
 
     die(actor: Actor) -> () = { cx.actors().remove(actor); cx.change(|values, _| values.forget(actor)) };
     die_of(actor: Actor, cause: Cause) -> () = { cx.actors().remove_for(actor, cause.0); cx.change(|values, _| values.forget(actor)) };
+    kill(actor: Actor, other: Actor) -> () = { cx.actors().remove_for(other, "killed"); cx.actors().attribute(other, actor); cx.change(|values, _| values.forget(other)) };
     eat(actor: Actor, species: Species) -> bool = eat_beside(cx, actor, species);
     spawn_copy(actor: Actor) -> Option<Actor> = cx.actors().spawn_copy(actor).inspect(|&child| cx.change(|values, _| values.copy(actor, child)));
     change_species(actor: Actor, species: Species) -> Actor = change_with_fields(cx, actor, species);

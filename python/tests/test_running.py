@@ -137,7 +137,7 @@ def test_lives_name_their_causes_and_their_killers(compile):
         def step(self, model):
             if model.tick == 0:
                 self.spawn_copy()
-                model.actors(Hare)[0].die()
+                self.kill(model.actors(Hare)[0])
                 model.actors(Hare)[0].die_of("cold")
 
     class Wood(floe.Model):

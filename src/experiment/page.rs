@@ -14,7 +14,7 @@ const STYLE: &str = "body{font:17px/1.5 system-ui,sans-serif;color:#1c2430;backg
     .wide{overflow-x:auto;margin:0 0 1.2em}table{border-collapse:collapse;font-size:.85em;font-variant-numeric:tabular-nums}\
     th,td{padding:.25em .6em;text-align:right}th{border-bottom:1px solid #889;vertical-align:bottom}tr:nth-child(even){background:#f3f5f8}\
     td span{white-space:nowrap;color:#556}pre{background:#f3f5f8;padding:.8em;font-size:.85em;white-space:pre-wrap;overflow-wrap:anywhere}\
-    @media(max-width:500px){body{font-size:16px}.lead{font-size:1.2em}th,td{padding:.25em .35em}}\
+    @media(max-width:500px){body{font-size:16px}.lead{font-size:1.2em}th,td{padding:.25em .3em}td span{display:block;white-space:normal}}\
     @media print{body{font-size:10pt;margin:0}details::details-content{content-visibility:visible}summary{break-after:avoid;list-style:none}\
     figure{width:49%}.wide{overflow:visible}tr,pre{break-inside:avoid}}";
 
