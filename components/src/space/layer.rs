@@ -84,9 +84,8 @@ impl<T: Copy + Send + Sync> Layer<T> {
         for (row, line) in self.values.chunks_exact_mut(cols).enumerate() {
             let [north, south] = sides(row as u32, shape.rows(), shape);
             let run = |down: usize, across: usize| &all[(row + down) * stride + across..][..cols];
-            let runs = Offset::EIGHT.map(|way| run((way.rows + 1) as usize, (way.cols + 1) as usize));
-            // A compiler that sees the runs overlap carries values from cell to cell, and then makes no vector code.
-            let (here, runs) = (run(1, 1), std::hint::black_box(runs).map(|run| &run[..cols]));
+            let (here, runs) =
+                (run(1, 1), Offset::EIGHT.map(|way| run((way.rows + 1) as usize, (way.cols + 1) as usize)));
             // With a border, the eight neighbours are plain loads everywhere, so a simple rule becomes vector code.
             for (col, value) in line[..cols].iter_mut().enumerate() {
                 let (west, east, at) = (wests[col], easts[col], |run: usize| runs[run][col]);
