@@ -10,7 +10,7 @@ proptest! {
 
     #[test]
     fn a_layers_update_sees_each_neighbour_once_and_as_it_was(
-        rows in 1..7u32, cols in prop_oneof![1..4u32, 1..40u32], wraps: bool, radius in 1..4u32, seed: u64,
+        rows in 1..7u32, cols in prop_oneof![1..4u32, 1..70u32], wraps: bool, radius in 1..4u32, seed: u64,
     ) {
         let (shape, mut dice) = (Shape::new(rows, cols), Dice::new(seed));
         let (shape, east) = (if wraps { shape.wrapping() } else { shape }, Offset::new(0, 1));

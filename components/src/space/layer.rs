@@ -8,6 +8,9 @@ use bevy_ecs::resource::Resource;
 use fearless_simd::{Level, dispatch};
 use std::ops::{Index, IndexMut};
 
+/// How many cells of a row are updated from one copy of their neighbours.
+const RUN: usize = 32;
+
 /// A value of type `T` for each cell, indexed by a [`Cell`] or by a point, which stands for [the cell under it](Shape::cell_under).
 /// Systems take it as `Res<Layer<T>>` or `ResMut<Layer<T>>`.
 #[derive(Resource, Clone, Debug)]
@@ -16,7 +19,7 @@ pub struct Layer<T: Send + Sync + 'static> {
     values: Vec<T>,
     /// What [`Layer::update`] reads while it writes, kept to save an allocation a tick.
     before: Vec<T>,
-    /// For each column whether it has a neighbour to the west, and then the same for the east.
+    /// For each column whether it has a neighbour to the west, and then the same for the east, each with padding.
     sides: Vec<u8>,
 }
 
@@ -80,24 +83,36 @@ impl<T: Copy + Send + Sync> Layer<T> {
         self.copy_with_border();
         let (shape, cols) = (self.shape, self.shape.cols() as usize);
         let (all, stride) = (&self.before[..], cols + 2);
-        let (wests, easts) = (&self.sides[..cols], &self.sides[cols..][..cols]);
+        let (wests, easts) = self.sides.split_at(self.sides.len() / 2);
         for (row, line) in self.values.chunks_exact_mut(cols).enumerate() {
             let [north, south] = sides(row as u32, shape.rows(), shape);
-            let run = |down: usize, across: usize| &all[(row + down) * stride + across..][..cols];
-            let (here, runs) =
-                (run(1, 1), Offset::EIGHT.map(|way| run((way.rows + 1) as usize, (way.cols + 1) as usize)));
-            // With a border, the eight neighbours are plain loads everywhere, so a simple rule becomes vector code.
-            for (col, value) in line[..cols].iter_mut().enumerate() {
-                let (west, east, at) = (wests[col], easts[col], |run: usize| runs[run][col]);
-                let block = [at(0), at(1), at(2), at(3), at(4), at(5), at(6), at(7)];
-                let present = [north & west, north, north & east, west, east, south & west, south, south & east];
-                let cell = Cell::near(row as i32 + 1, col as i32 + 1);
-                *value = rule(here[col], Neighbours { shape, all, cell, block, present });
+            for (first, run) in (0..).step_by(RUN).zip(line.chunks_mut(RUN)) {
+                // From copies of a known length the compiler may read what a rule's branches would skip, so a simple
+                // rule becomes vector code.
+                let line = |down: usize| copy::<T, { RUN + 2 }>(&all[(row + down) * stride + first..]);
+                let (above, here, below) = (line(0), line(1), line(2));
+                let (wests, easts) = (copy::<_, RUN>(&wests[first..]), copy::<_, RUN>(&easts[first..]));
+                for col in 0..run.len().min(RUN) {
+                    let (west, east, [left, mid, right]) = (wests[col], easts[col], [col, col + 1, col + 2]);
+                    let block = [
+                        above[left],
+                        above[mid],
+                        above[right],
+                        here[left],
+                        here[right],
+                        below[left],
+                        below[mid],
+                        below[right],
+                    ];
+                    let present = [north & west, north, north & east, west, east, south & west, south, south & east];
+                    let cell = Cell::near(row as i32 + 1, (first + mid) as i32);
+                    run[col] = rule(here[mid], Neighbours { shape, all, cell, block, present });
+                }
             }
         }
     }
 
-    /// The border holds what lies across each edge, whether or not the grid wraps.
+    /// The border holds what lies across each edge, whether or not the grid wraps. Padding makes the last run whole.
     fn copy_with_border(&mut self) {
         let (shape, cols) = (self.shape, self.shape.cols() as usize);
         let rows = || self.values.chunks_exact(cols);
@@ -107,9 +122,12 @@ impl<T: Copy + Send + Sync> Layer<T> {
             self.before.extend_from_slice(row);
             self.before.push(row[0]);
         }
+        self.before.extend([self.values[0]; RUN]);
         if self.sides.is_empty() {
             self.sides.extend(
-                (0..2).flat_map(|side| (0..shape.cols()).map(move |col| sides(col, shape.cols(), shape)[side])),
+                (0..2).flat_map(|side| {
+                    (0..shape.cols() + RUN as u32).map(move |col| sides(col, shape.cols(), shape)[side])
+                }),
             );
         }
     }
@@ -160,6 +178,11 @@ impl<T: Amount> Layer<T> {
         // Left to dwindle, values would turn subnormal, on which a processor is a hundred times as slow.
         self.map(|own| T::from_amount(if own.amount().abs() < 1e-30 { 0.0 } else { own.amount() * (1.0 - share) }));
     }
+}
+
+#[inline(always)]
+fn copy<T: Copy, const N: usize>(values: &[T]) -> [T; N] {
+    *values.first_chunk().expect("the values are padded")
 }
 
 /// 1 if there is a neighbour before a place along a side, and 1 if there is another after it.
