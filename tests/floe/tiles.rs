@@ -128,6 +128,25 @@ fn on_a_full_grid_a_birth_can_take_the_cell_of_a_death() {
 }
 
 #[test]
+fn the_last_room_for_a_birth_goes_to_the_south_as_often_as_to_the_north() {
+    let mut board = board(1500, |cell| (cell.row() % 100 == 50 && cell.col() == 9).then_some(RED));
+    let rows = board.act(|board| {
+        floe_components::host::set_most(board, BLUE, 1);
+        Vec::from_iter((0..200).filter_map(|_| {
+            board.each_within(Reach::cells(1), RED, Order::Fixed, |board, red| {
+                _ = board.spawn(BLUE, board.cell(red) + Offset::new(0, 1), Default::default());
+            });
+            let born = board.actors(BLUE).next()?;
+            let row = board.cell(born).row();
+            board.remove(born);
+            Some(row)
+        }))
+    });
+    let in_the_south = rows.iter().filter(|&&row| row > 700).count();
+    assert!(rows.len() == 200 && (70..=130).contains(&in_the_south), "{rows:?}");
+}
+
+#[test]
 fn actors_that_push_each_other_over_a_tiles_edge_keep_the_grid_true() {
     let mut board = board(520, |cell| (cell.col() % 4 == 0 && cell.row() % 8 == 0).then_some(RED));
     for _ in 0..4 {

@@ -48,6 +48,11 @@ impl<'a, T: Component> Slices<'a, T> {
         Some(value)
     }
 
+    #[inline]
+    fn is_changed(&self, index: usize) -> bool {
+        self.changed[index] == self.now
+    }
+
     /// A row that is not there belongs to an entity that is yet to be spawned, from the population's record of it.
     #[inline]
     pub(crate) fn set(&mut self, index: usize, value: T) {
@@ -168,12 +173,15 @@ pub trait Tuple: Sized {
     fn trade(table: &mut Self::Table<'_>, buffers: &mut Self::Buffers, indexes: &[usize], records: usize);
     fn take_unspawned(buffers: &mut Self::Buffers, count: usize) -> impl Iterator<Item = Self>;
     fn prefetch(columns: &Self::Columns<'_>, index: usize);
+    /// Leaves out the change ticks.
+    fn prefetch_to_read(columns: &Self::Columns<'_>, index: usize);
     fn get<'c, T: Component>(columns: &'c Self::Columns<'_>, index: usize) -> Option<&'c T>;
     fn get_mut<'c, T: Component>(columns: &'c mut Self::Columns<'_>, index: usize) -> Option<&'c mut T>;
     /// The values of a block whose entities have been spawned.
     fn block<'c, T: Component>(columns: &'c Self::Columns<'_>, block: usize) -> Option<&'c [T; BLOCK]>;
     fn read(columns: &Self::Columns<'_>, index: usize) -> Self;
     fn write(columns: &mut Self::Columns<'_>, index: usize, components: Self);
+    fn is_changed(columns: &Self::Columns<'_>, index: usize) -> bool;
     /// Copies those that were changed through `from`.
     fn copy_changed(from: &Self::Columns<'_>, from_index: usize, to: &mut Self::Columns<'_>, to_index: usize);
     fn of_entity(entity: EntityRef) -> Option<Self>;
@@ -221,6 +229,11 @@ macro_rules! impl_components {
                 $(columns.$n.spawned.prefetch(index);)*
             }
 
+            #[inline]
+            fn prefetch_to_read(columns: &Self::Columns<'_>, index: usize) {
+                $(prefetch(columns.$n.spawned.values, index);)*
+            }
+
             // The types are known when this is compiled, so the tests cost nothing.
             #[inline]
             fn get<'c, T: Component>(columns: &'c Self::Columns<'_>, index: usize) -> Option<&'c T> {
@@ -256,8 +269,14 @@ macro_rules! impl_components {
                 $(*columns.$n.get_or_add(index) = components.$n;)*
             }
 
+            #[inline]
+            fn is_changed(columns: &Self::Columns<'_>, index: usize) -> bool {
+                false $(| columns.$n.spawned.is_changed(index))*
+            }
+
+            #[inline]
             fn copy_changed(from: &Self::Columns<'_>, from_index: usize, to: &mut Self::Columns<'_>, to_index: usize) {
-                $(if from.$n.spawned.changed[from_index] == from.$n.spawned.now {
+                $(if from.$n.spawned.is_changed(from_index) {
                     to.$n.get_or_add(to_index).clone_from(from.$n.get(from_index));
                 })*
             }

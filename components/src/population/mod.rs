@@ -201,6 +201,7 @@ impl Population {
         }
     }
 
+    #[inline]
     pub fn id(&self, actor: Actor) -> ActorId {
         let (index, latest) = (actor.record.index(), self.numbers[actor.record.index()]);
         let slot = self.blocks[index / BLOCK].rank * BLOCK as u32 + (index % BLOCK) as u32;

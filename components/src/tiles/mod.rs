@@ -83,8 +83,9 @@ impl<C: Components> Actors<'_, C> {
                 .map(|species| room(species).saturating_sub(promised[species.number()]))
                 .collect();
             for tile in tiles.iter_mut() {
-                let turns = tile.turns.len() as u64;
-                let share = |&room: &u32| (u64::from(room) * turns).div_ceil(turns_left) as u32;
+                // Shares are rounded by lot, or scarce room would all go to the first tiles.
+                let (turns, lot) = (tile.turns.len() as u64, u64::from(self.dice().below(turns_left as u32)));
+                let share = |&room: &u32| ((u64::from(room) * turns + lot) / turns_left) as u32;
                 (tile.births, tile.room_elsewhere) = (rooms.iter().map(share).collect(), share(&empty));
                 empty -= tile.room_elsewhere;
                 rooms.iter_mut().zip(&tile.births).for_each(|(room, births)| *room -= births);

@@ -40,6 +40,7 @@ pub(super) struct Birth<C> {
 }
 
 /// Someone of the world in a copy.
+#[derive(Clone, Copy)]
 struct Copied {
     original: Record,
     copy: Actor,
@@ -51,6 +52,7 @@ pub(super) struct TileCopy<C: Components> {
     grid: Grid,
     buffers: C::Buffers,
     copied: Vec<Copied>,
+    changes: Changes,
 }
 
 impl<C: Components> TileCopy<C> {
@@ -59,6 +61,7 @@ impl<C: Components> TileCopy<C> {
             grid: Grid::new(species, Entities::new::<C>(ComponentId::new(0))),
             buffers: Default::default(),
             copied: Vec::new(),
+            changes: Changes::default(),
         }
     }
 
@@ -83,7 +86,14 @@ impl<C: Components> TileCopy<C> {
         let mut turns: Vec<Actor> = tile.turns.iter().filter_map(copy_of).collect();
         give_turns(&mut part, &mut turns);
         let vitals: HashMap<_, _> = host::journal(&part).into_iter().map(|vital| (vital.id.number, vital)).collect();
-        hand_back(&part, copied, met, (counts, &vitals), &mut world.write().unwrap_or_else(PoisonError::into_inner));
+        self.changes.find(&part, copied, met);
+        {
+            let world = &mut **world.write().unwrap_or_else(PoisonError::into_inner);
+            self.changes.hand_back(&part, &vitals, world);
+            for (species, (_, eaten)) in part.population.members(Group::ALL).zip(counts) {
+                world.grid.population.slots_mut(species).eaten += part.eaten(species) - eaten;
+            }
+        }
         let number = |actor| part.population.id(actor).number;
         let mut newborn: Vec<Actor> =
             part.actors(Group::ALL).filter(|&actor| number(actor) > copied.len() as u64).collect();
@@ -120,10 +130,10 @@ impl<C: Components> TileCopy<C> {
         let ids = &mut state.lasting_ids;
         let mut columns = C::gathered(&mut self.buffers, records, Tick::new(0));
         ids.clear();
-        ids.extend(copied.iter().enumerate().map(|(place, &Copied { original, copy, .. })| {
-            if let Some(ahead) = copied.get(place + AHEAD).filter(|ahead| met.contains(ahead.original.species())) {
+        ids.extend(with_ahead(copied).map(|(&Copied { original, copy, .. }, ahead)| {
+            if met.contains(ahead.original.species()) {
                 world.population.prefetch_id(ahead.original);
-                C::prefetch(&world.columns, ahead.original.index());
+                C::prefetch_to_read(&world.columns, ahead.original.index());
             }
             if !met.contains(original.species()) {
                 return ActorId { number: 0, species: original.species(), slot: 0 };
@@ -135,47 +145,56 @@ impl<C: Components> TileCopy<C> {
     }
 }
 
-/// Makes a tile's deaths, moves and changes of components in the world.
-fn hand_back<C: Components>(
-    part: &Actors<C>,
-    copied: &[Copied],
-    met: Group,
-    (counts, vitals): (&[(u32, u64)], &HashMap<u64, Vital>),
-    world: &mut Actors<C>,
-) {
-    let mut moves = Vec::new();
-    let met = || copied.iter().filter(|copied| met.contains(copied.original.species()));
-    let mut ahead = met().skip(AHEAD);
-    for &Copied { original, copy, found_on } in met() {
-        match ahead.next() {
-            Some(ahead) if part.is_alive(ahead.copy) => C::prefetch(&world.columns, ahead.original.index()),
-            Some(ahead) => world.prefetch_body(ahead.original),
-            None => {}
+/// What became of those who were copied. It is sorted out before the world is locked.
+#[derive(Default)]
+struct Changes {
+    /// Those whose components were written to.
+    written: Vec<Copied>,
+    dead: Vec<Copied>,
+    moved: Vec<Copied>,
+}
+
+impl Changes {
+    fn find<C: Components>(&mut self, part: &Actors<C>, copied: &[Copied], met: Group) {
+        [&mut self.written, &mut self.dead, &mut self.moved].into_iter().for_each(Vec::clear);
+        for &copied @ Copied { copy, found_on, .. } in copied.iter().filter(|one| met.contains(one.original.species()))
+        {
+            if C::is_changed(&part.columns, copy.record.index()) && part.population.is_latest(copy) {
+                self.written.push(copied);
+            }
+            match part.population.standing(copy) {
+                None => self.dead.push(copied),
+                Some(cell) if cell != found_on => self.moved.push(copied),
+                Some(_) => {}
+            }
         }
-        let cell = part.cell(copy);
-        if part.population.is_latest(copy) {
+    }
+
+    fn hand_back<C: Components>(&self, part: &Actors<C>, vitals: &HashMap<u64, Vital>, world: &mut Actors<C>) {
+        for (&Copied { original, copy, .. }, ahead) in with_ahead(&self.written) {
+            C::prefetch(&world.columns, ahead.original.index());
             C::copy_changed(&part.columns, copy.record.index(), &mut world.columns, original.index());
         }
-        if !part.is_alive(copy) {
+        for (&Copied { original, copy, .. }, ahead) in with_ahead(&self.dead) {
+            world.prefetch_body(ahead.original);
             let dead = world.population.actor(original);
-            world.end_life(dead, cell, false);
+            world.end_life(dead, part.cell(copy), false);
             world.amend(dead, |_, death| {
                 let Some(&Vital { cause, by, .. }) = vitals.get(&part.population.id(copy).number) else { return };
                 (death.cause, death.by) = (cause, by);
             });
-        } else if cell != found_on {
-            world.grid.space.leave(original, found_on);
-            moves.push((original, cell));
+        }
+        // All leave before any arrives, since one may have taken the cell of another.
+        self.moved.iter().for_each(|moved| world.grid.space.leave(moved.original, moved.found_on));
+        for (&Copied { original, copy, .. }, ahead) in with_ahead(&self.moved) {
+            world.positions.prefetch(ahead.original.index());
+            world.population.prefetch_cell(ahead.original);
+            world.put_down(original, part.population.cell_in(copy.record));
         }
     }
-    for (place, &(record, cell)) in moves.iter().enumerate() {
-        if let Some(&(ahead, _)) = moves.get(place + AHEAD) {
-            world.positions.prefetch(ahead.index());
-            world.population.prefetch_cell(ahead);
-        }
-        world.put_down(record, cell);
-    }
-    for (species, (_, eaten)) in part.population.members(Group::ALL).zip(counts) {
-        world.grid.population.slots_mut(species).eaten += part.eaten(species) - eaten;
-    }
+}
+
+/// Each item, and a later one whose memory should be asked for now.
+fn with_ahead<T>(items: &[T]) -> impl Iterator<Item = (&T, &T)> {
+    items.iter().enumerate().map(|(place, item)| (item, items.get(place + AHEAD).unwrap_or(item)))
 }
