@@ -2,8 +2,8 @@
 
 use super::{document::Node, drawing::at, keys::Range, landscape::Landscape, map::Map};
 use crate::{
-    ActorId, AnyModel, AnySimulation, Cell, Fields, Frame, Group, Limits, LinkKind, Outcome, Result, engine::Meaning,
-    text,
+    Actor, ActorId, AnyModel, AnySimulation, Cell, Fields, Frame, Grid, Group, Limits, LinkKind, Outcome, Result,
+    engine::Meaning, text,
 };
 use serde_json::Value;
 use std::fmt;
@@ -156,21 +156,28 @@ pub(super) struct WantedLink {
 }
 
 impl WantedLink {
+    /// The links that have the ends that it names, whatever their weight.
+    fn between_ends(&self, grid: &Grid, cast: &[ActorId]) -> Vec<(Actor, Actor, f64)> {
+        let living = |(_, place): &(String, usize)| grid.find(cast[*place]).filter(|&actor| grid.is_alive(actor));
+        let weighed = |from, to| Some((from, to, grid.weight(from, to, self.kind)?));
+        match self.ends.each_ref().map(|end| end.as_ref().map(living)) {
+            [Some(None), _] | [_, Some(None)] => Vec::new(),
+            [Some(Some(from)), Some(Some(to))] => Vec::from_iter(weighed(from, to)),
+            [Some(Some(from)), None] => {
+                grid.linked(from, self.kind).into_iter().filter_map(|to| weighed(from, to)).collect()
+            }
+            [None, Some(Some(to))] => {
+                grid.linked_to(to, self.kind).into_iter().filter_map(|from| weighed(from, to)).collect()
+            }
+            [None, None] => grid.links(self.kind).collect(),
+        }
+    }
+
     fn miss(&self, simulation: &AnySimulation, cast: &[ActorId]) -> Option<String> {
         let (grid, model) = (simulation.grid(), simulation.model());
-        let has_ends = |ends: [crate::Actor; 2]| {
-            self.ends
-                .iter()
-                .zip(ends)
-                .all(|(wanted, end)| wanted.as_ref().is_none_or(|(_, place)| cast[*place] == grid.id(end)))
-        };
-        let between = || {
-            grid.links(self.kind)
-                .filter(|&(from, to, _)| has_ends([from, to]) || !model.is_directed(self.kind) && has_ends([to, from]))
-        };
-        let found = between()
-            .filter(|&(.., weight)| self.weight.as_ref().is_none_or(|wanted| wanted.admits(&weight.into())))
-            .count();
+        let between = self.between_ends(grid, cast);
+        let has_its_weight = |weight: f64| self.weight.as_ref().is_none_or(|wanted| wanted.admits(&weight.into()));
+        let found = between.iter().filter(|&&(.., weight)| has_its_weight(weight)).count();
         if self.count.as_ref().map_or(found > 0, |count| count.admits(&found.into())) {
             return None;
         }
@@ -180,7 +187,7 @@ impl WantedLink {
             .filter_map(|(key, end)| Some(format!(" {key} `{}`", end.as_ref()?.0)));
         let weight = self.weight.as_ref().map(|weight| format!(" with weight {weight}"));
         let count = self.count.as_ref().map_or("at least 1".into(), Wanted::to_string);
-        let lines = between().map(|(from, to, weight)| {
+        let lines = between.into_iter().map(|(from, to, weight)| {
             format!("\n   found: from id {} to id {}, weight {weight}", grid.id(from).number(), grid.id(to).number())
         });
         Some(format!(

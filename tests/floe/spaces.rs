@@ -83,6 +83,9 @@ fn a_scenario_places_points_links_actors_and_expects_both() {
     let script = "expect_actors = [{ name = 'ann', x = 1.5, y = { min = 2 }, heading = 90, at = [3, 2], aim = [0.5, 1] }]\n\
                   expect_links = [{ kind = 'friend', from = 'ann', to = 'bob' }, { kind = 'debt', from = 'ann', count = 0 }]";
     assert_eq!(failure(script), None);
+    let either_way = "expect_links = [{ kind = 'friend', from = 'bob', to = 'ann' }, { kind = 'friend', to = 'ann' }, \
+                      { kind = 'friend', from = 'ann', to = 'ann', count = 0 }, { kind = 'debt', count = 1 }]";
+    assert_eq!(failure(either_way), None);
     assert!(failure("expect_actors = [{ name = 'bob', x = 1 }]").unwrap().contains("x 0.5, y 0.5, heading 0"));
     let miss = failure("expect_links = [{ kind = 'debt', to = 'ann', weight = 2 }]").unwrap();
     assert!(
