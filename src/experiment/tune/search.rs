@@ -142,7 +142,9 @@ impl<'a> Search<'a> {
         let mut wanted = values.repeat(FIRST_RUNS as usize);
         while !wanted.is_empty() && (self.runs == 0 || self.runs + wanted.len() as u64 <= most_runs / 2) {
             self.sample(&wanted, sampler)?;
-            let is_doubted = |place: &usize| self.question.goals.iter().any(|goal| self.is_doubted(goal, *place));
+            let is_doubted = |&place: &usize| {
+                self.is_open_end(place) || self.question.goals.iter().any(|goal| self.is_doubted(goal, place))
+            };
             let doubted = (0..values.len()).filter(is_doubted);
             wanted = doubted.flat_map(|place| vec![values[place]; self.points[place].1[0].runs as usize]).collect();
         }
@@ -171,6 +173,15 @@ impl<'a> Search<'a> {
                 self.edges.push(same.map_or(fresh, |&edge| edge.clone()));
             }
         }
+    }
+
+    /// Whether the goals seem to hold at an end of the scan, on too few runs to say so.
+    fn is_open_end(&self, place: usize) -> bool {
+        let (value, tallies) = &self.points[place];
+        (place == 0 || place == self.points.len() - 1)
+            && tallies[0].runs < MOST_SCANS
+            && self.question.goals.iter().all(|goal| goal.holds(tallies[goal.column].mean()))
+            && !self.clearly_holds_at(*value)
     }
 
     /// Whether a scanned value is unclear, and the shape of the answer hangs on it.

@@ -132,6 +132,15 @@ fn a_whole_parameter_gets_the_first_value_that_meets_the_goal() {
 }
 
 #[test]
+fn an_end_where_every_run_meets_the_goal_gets_enough_runs_to_say_so() {
+    let goals = vec![Goal { name: "response".into(), column: 1, level: 0.5, is_floor: true }];
+    let question =
+        Question { parameter: "x", low: 0.0, high: 100.0, is_whole: false, goals, within: 0.25, most_runs: 2000 };
+    let mut sampler = |values: &[f64]| Ok(values.iter().map(|&x| vec![1.0, (x > 40.0).into()]).collect());
+    assert!(Search::run(&question, &mut sampler).unwrap().clearly_holds_at(100.0));
+}
+
+#[test]
 fn no_range_and_two_ranges_are_told_apart_from_one() {
     assert!(ranges(2.0, false, 1, |_, dice| dice.fraction()).is_empty());
     assert!(matches!(ranges(-1.0, false, 1, |_, dice| dice.fraction())[..], [[None, None]]));
