@@ -157,27 +157,28 @@ pub(super) struct WantedLink {
 
 impl WantedLink {
     /// The links that have the ends that it names, whatever their weight.
-    fn between_ends(&self, grid: &Grid, cast: &[ActorId]) -> Vec<(Actor, Actor, f64)> {
+    fn between_ends<'a>(&self, grid: &'a Grid, cast: &[ActorId]) -> Box<dyn Iterator<Item = (Actor, Actor, f64)> + 'a> {
         let living = |(_, place): &(String, usize)| grid.find(cast[*place]).filter(|&actor| grid.is_alive(actor));
-        let weighed = |from, to| Some((from, to, grid.weight(from, to, self.kind)?));
-        match self.ends.each_ref().map(|end| end.as_ref().map(living)) {
-            [Some(None), _] | [_, Some(None)] => Vec::new(),
-            [Some(Some(from)), Some(Some(to))] => Vec::from_iter(weighed(from, to)),
-            [Some(Some(from)), None] => {
-                grid.linked(from, self.kind).into_iter().filter_map(|to| weighed(from, to)).collect()
+        if self.ends.iter().flatten().any(|end| living(end).is_none()) {
+            return Box::new(std::iter::empty());
+        }
+        let kind = self.kind;
+        let weighed = move |from, to| Some((from, to, grid.weight(from, to, kind)?));
+        match self.ends.each_ref().map(|end| end.as_ref().and_then(living)) {
+            [Some(from), Some(to)] => Box::new(weighed(from, to).into_iter()),
+            [Some(from), None] => Box::new(grid.linked(from, kind).into_iter().filter_map(move |to| weighed(from, to))),
+            [None, Some(to)] => {
+                Box::new(grid.linked_to(to, kind).into_iter().filter_map(move |from| weighed(from, to)))
             }
-            [None, Some(Some(to))] => {
-                grid.linked_to(to, self.kind).into_iter().filter_map(|from| weighed(from, to)).collect()
-            }
-            [None, None] => grid.links(self.kind).collect(),
+            [None, None] => Box::new(grid.links(kind)),
         }
     }
 
     fn miss(&self, simulation: &AnySimulation, cast: &[ActorId]) -> Option<String> {
         let (grid, model) = (simulation.grid(), simulation.model());
-        let between = self.between_ends(grid, cast);
+        let between = || self.between_ends(grid, cast);
         let has_its_weight = |weight: f64| self.weight.as_ref().is_none_or(|wanted| wanted.admits(&weight.into()));
-        let found = between.iter().filter(|&&(.., weight)| has_its_weight(weight)).count();
+        let found = between().filter(|&(.., weight)| has_its_weight(weight)).count();
         if self.count.as_ref().map_or(found > 0, |count| count.admits(&found.into())) {
             return None;
         }
@@ -187,7 +188,7 @@ impl WantedLink {
             .filter_map(|(key, end)| Some(format!(" {key} `{}`", end.as_ref()?.0)));
         let weight = self.weight.as_ref().map(|weight| format!(" with weight {weight}"));
         let count = self.count.as_ref().map_or("at least 1".into(), Wanted::to_string);
-        let lines = between.into_iter().map(|(from, to, weight)| {
+        let lines = between().map(|(from, to, weight)| {
             format!("\n   found: from id {} to id {}, weight {weight}", grid.id(from).number(), grid.id(to).number())
         });
         Some(format!(

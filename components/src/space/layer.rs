@@ -89,8 +89,8 @@ impl<T: Copy + Send + Sync> Layer<T> {
             for (first, run) in (0..).step_by(RUN).zip(line.chunks_mut(RUN)) {
                 // From copies of a known length the compiler may read what a rule's branches would skip, so a simple
                 // rule becomes vector code.
-                let line = |down: usize| copy::<T, { RUN + 2 }>(&all[(row + down) * stride + first..]);
-                let (above, here, below) = (line(0), line(1), line(2));
+                let window = |down: usize| copy::<T, { RUN + 2 }>(&all[(row + down) * stride + first..]);
+                let (above, here, below) = (window(0), window(1), window(2));
                 let (wests, easts) = (copy::<_, RUN>(&wests[first..]), copy::<_, RUN>(&easts[first..]));
                 for col in 0..run.len().min(RUN) {
                     let (west, east, [left, mid, right]) = (wests[col], easts[col], [col, col + 1, col + 2]);
